@@ -1,0 +1,1 @@
+"""Frames to reads: the cascade framework, its stages and its engines."""

@@ -1,0 +1,49 @@
+"""Finds and loads model files."""
+
+import zipfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lprd.errors import LprdError
+
+SHIPPED = Path(__file__).parent.parent / "data" / "models"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Models:
+    """A site's model folder, laid over the shipped one."""
+
+    folder: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.folder and not self.folder.is_dir():
+            raise LprdError(f"{self.folder}: there is no such model folder")
+
+    def path(self, name: str) -> Path:
+        if self.folder and (self.folder / name).exists():
+            return self.folder / name
+        return SHIPPED / name
+
+    def arrays(self, name: str, keys: Iterable[str]) -> dict[str, NDArray[Any]]:
+        path = self.path(name)
+        try:
+            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                check_version(path, str(archive["format_version"]))
+                return {key: archive[key] for key in keys}
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+            raise LprdError(f"{path}: not a usable model: {error}") from error
+
+
+def check_version(path: Path, version: str | None) -> None:
+    if version != str(FORMAT_VERSION):
+        raise LprdError(f"{path}: its model format is {version}, and this lprd reads format {FORMAT_VERSION}")
+
+
+def save_arrays(path: Path, arrays: Mapping[str, ArrayLike]) -> None:
+    np.savez_compressed(path, allow_pickle=False, format_version=FORMAT_VERSION, **arrays)

@@ -1,0 +1,90 @@
+"""The narrow interfaces that the stages of every engine share: propose, reject, read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from lprd.values import Box, Floats, Picture, Slots
+
+SEARCH_PIXELS = 640 * 480
+
+Table = TypeVar("Table")
+
+
+class Scene:
+    """One frame: at full size for reading, and at no more than 640x480's area for searching."""
+
+    def __init__(self, luma: Picture, search_pixels: int = SEARCH_PIXELS) -> None:
+        self.luma = luma
+        self.search = _reduced(luma, search_pixels)
+        # Full-size pixels to one search pixel.
+        self.scale = luma.shape[1] / self.search.shape[1]
+        self._tables: dict[Callable[[Scene], Any], Any] = {}
+
+    def table(self, build: Callable[["Scene"], Table]) -> Table:
+        """What `build` makes of this frame, computed once however many stages ask."""
+        if build not in self._tables:
+            self._tables[build] = build(self)
+        table: Table = self._tables[build]
+        return table
+
+
+def _reduced(luma: Picture, pixels: int) -> Picture:
+    shrink = (pixels / luma.size) ** 0.5
+    if shrink >= 1:
+        return luma
+    size = max(int(luma.shape[1] * shrink), 1), max(int(luma.shape[0] * shrink), 1)
+    return resized(luma, size)
+
+
+def resized(picture: Picture, size: tuple[int, int]) -> Picture:
+    """Resizes without aliasing. Halving first is several times faster than INTER_AREA at an odd ratio."""
+    while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
+        height, width = picture.shape[0] // 2, picture.shape[1] // 2
+        picture = np.asarray(cv2.resize(picture[: 2 * height, : 2 * width], (width, height)))
+    return np.asarray(cv2.resize(picture, size))
+
+
+@dataclass(frozen=True, slots=True)
+class Regions:
+    """Places that may be plates, likeliest first."""
+
+    # (n, 4): x, y, width and height in full-size pixels.
+    boxes: Floats
+    # (n,): higher is likelier, on the scale of the stage that gave them.
+    scores: Floats
+    # From a stage that finds text rows: for each region, (rows, 4, 2) corners clockwise from top left.
+    rows: tuple[Floats, ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def take(self, indices: NDArray[np.intp]) -> "Regions":
+        rows = None if self.rows is None else tuple(self.rows[index] for index in indices)
+        return Regions(self.boxes[indices], self.scores[indices], rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a reader saw in one region, before any plate format is applied."""
+
+    box: Box
+    slots: Slots
+    plateness: float = 1.0
+    cut: bool = False
+
+
+class Proposer(Protocol):
+    def propose(self, scene: Scene) -> Regions: ...
+
+
+class Rejecter(Protocol):
+    def reject(self, scene: Scene, regions: Regions) -> Regions: ...
+
+
+class Reader(Protocol):
+    def read(self, scene: Scene, regions: Regions) -> list[Reading]: ...

@@ -1,0 +1,1 @@
+"""Rendering, datasets, evaluation and the training of every model."""

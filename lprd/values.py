@@ -1,0 +1,135 @@
+"""The frozen values that move through the pipeline: Frame, PlateRead, PlateEvent, Hit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Picture: TypeAlias = NDArray[np.uint8]
+Floats: TypeAlias = NDArray[np.float32]
+# One row for each place where a character may stand, holding probabilities over lprd.alphabet's columns.
+# A row whose weight is mostly on NOTHING is a character that may have been dropped. No plate format is applied.
+Slots: TypeAlias = Floats
+
+EventType: TypeAlias = Literal["alert", "correction", "retraction", "pass"]
+MatchKind: TypeAlias = Literal["exact", "possible"]
+Direction: TypeAlias = Literal["approaching", "receding", "left", "right", "up", "down", "still"]
+ClockSource: TypeAlias = Literal["synchronised", "gps", "unsynchronised"]
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def shared_area(self, other: "Box") -> int:
+        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        return max(width, 0) * max(height, 0)
+
+    def overlap(self, other: "Box") -> float:
+        """Intersection over union."""
+        shared = self.shared_area(other)
+        return shared / max(self.width * self.height + other.width * other.height - shared, 1)
+
+
+class Candidate(NamedTuple):
+    text: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    camera: str
+    index: int
+    # Seconds on a clock that never jumps: the position in a file, or time.monotonic() for a live camera.
+    time: float
+    # time.monotonic() when it was decoded, for latency.
+    captured: float
+    # Upright. Rows may be padded, so it need not be contiguous.
+    luma: Picture = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class PlateRead:
+    # None for a plate that is seen but too unsure to report.
+    text: str | None
+    # The probability that the first candidate is right.
+    confidence: float
+    box: Box
+    candidates: tuple[Candidate, ...]
+    slots: Slots = field(repr=False, compare=False)
+    # The probability that this is a plate at all.
+    plateness: float = 1.0
+    # From 0 (featureless) to about 1 (crisp strokes).
+    sharpness: float = 1.0
+    # The text reaches the edge of the frame, so characters may be missing.
+    cut: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    latitude: float
+    longitude: float
+    source: Literal["gps", "fixed"]
+    heading: float | None = None
+    speed_mps: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    # As listed, wildcards included.
+    plate: str
+    kind: MatchKind
+    # The probability that the vehicle bears the listed plate.
+    confidence: float
+    list_name: str
+    list_age_seconds: float | None = None
+    stale: bool = False
+    # Indices into `plate` of the characters that were read differently or not at all.
+    differing: tuple[int, ...] = ()
+    state: str | None = None
+    out_of_state: bool = False
+    reason: str | None = None
+    vehicle: str | None = None
+    priority: str | None = None
+    details: Mapping[str, str] = field(default_factory=dict)
+    # Found among stored reads when the plate was newly listed.
+    past: bool = False
+    # An alert for this plate went out a short while ago, so this one is recorded but not raised.
+    repeat: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PlateEvent:
+    """One revision of one vehicle's pass."""
+
+    id: str
+    revision: int
+    type: EventType
+    unit: str
+    camera: str
+    text: str | None
+    confidence: float
+    candidates: tuple[Candidate, ...]
+    slots: Slots = field(repr=False, compare=False)
+    first_seen: datetime
+    last_seen: datetime
+    frames: int
+    # Where the plate is in the best frame, whose size is (width, height).
+    box: Box
+    frame_size: tuple[int, int]
+    direction: Direction = "still"
+    clock: ClockSource = "synchronised"
+    position: Position | None = None
+    hits: tuple[Hit, ...] = ()
+    # For a file: seconds from its start to the first and last sight.
+    video_span: tuple[float, float] | None = None
+    # What was read, where `text` was corrected against a list of known plates.
+    corrected_from: str | None = None
+    crop_jpeg: bytes | None = field(default=None, repr=False)
+    frame_jpeg: bytes | None = field(default=None, repr=False)
