@@ -1,0 +1,3 @@
+from lprd.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The configuration file: one module a section, composed in `root` and read by `loader`."""

@@ -1,0 +1,52 @@
+"""Helpers for tests in every folder."""
+
+import os
+import shutil
+import socket
+import time
+from importlib import import_module, util
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+# Where .ci/run puts mediamtx, and where Debian puts mosquitto.
+PROGRAM_FOLDERS = [ROOT / ".tools" / "bin", Path("/usr/sbin")]
+
+
+def require(present, reason):
+    """Skips the test on a user's machine. CI installs everything, so there a gap is a failure."""
+    if not present:
+        (pytest.fail if os.environ.get("LPRD_CI") else pytest.skip)(reason)
+
+
+def require_program(name):
+    path = shutil.which(name, path=os.pathsep.join([*os.get_exec_path(), *map(str, PROGRAM_FOLDERS)]))
+    require(path, f"{name} is not installed")
+    return path
+
+
+def require_module(name):
+
+    require(util.find_spec(name), f"the Python package {name} is not installed")
+    return import_module(name)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_until(condition, what=None, timeout=30):
+    """Polls until `condition` returns something true, and returns that."""
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout} s for {what or condition}")
+        time.sleep(0.02)
+    return result
