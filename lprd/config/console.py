@@ -1,0 +1,51 @@
+"""The `console` section."""
+
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from lprd.config.section import FilePath, Listen, Secret, Section
+
+_SHORTEST_PASSWORD = 8
+
+
+class ConsoleConfig(Section):
+    enabled: bool = Field(True, description="Serve the console.")
+    listen: Listen = Field(
+        Listen("127.0.0.1", 8740), description="Address and port. Any address but loopback needs a password."
+    )
+    password: Secret | None = Field(
+        None, description="Asked of every viewer. The user name is free, and goes to the audit log."
+    )
+    trust_loopback: bool = Field(
+        False,
+        description="Let in viewers on this machine, such as the kiosk, without the password. "
+        "Leave it off behind a reverse proxy or a tunnel, whose visitors also arrive from loopback.",
+    )
+    hosts: tuple[str, ...] = Field(
+        (), description="Names by which viewers reach the console, besides addresses, localhost and the host name."
+    )
+    tls_certificate: FilePath | None = Field(None, description="A PEM certificate chain: serve HTTPS.")
+    tls_key: FilePath | None = Field(None, description="Its PEM key, unless the certificate's file holds it.")
+
+    @field_validator("password")
+    @classmethod
+    def _long_enough(cls, password: Secret | None) -> Secret | None:
+        if password is not None and len(password.get_secret_value()) < _SHORTEST_PASSWORD:
+            raise ValueError(f"must have at least {_SHORTEST_PASSWORD} characters")
+        return password
+
+    @field_validator("hosts")
+    @classmethod
+    def _bare_names(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        if any(not host or set(host) & set(":/* ") for host in hosts):
+            raise ValueError("must be host names alone, such as car-12.example, with no scheme, port or wildcard")
+        return hosts
+
+    @model_validator(mode="after")
+    def _protected(self) -> Self:
+        if self.enabled and self.password is None and not self.listen.is_loopback:
+            raise ValueError(f"needs a password to listen on {self.listen}, which other machines can reach")
+        if self.tls_key and not self.tls_certificate:
+            raise ValueError("needs a tls_certificate to go with tls_key")
+        return self

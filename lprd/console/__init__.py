@@ -1,0 +1,1 @@
+"""The web console: live view, alerts and history, served by the daemon."""
