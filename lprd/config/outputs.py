@@ -1,0 +1,114 @@
+"""Where events are sent."""
+
+import re
+from collections import Counter
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from lprd.config.section import Duration, FilePath, Secret, SecretUrl, Section
+from lprd.urls import Url
+
+
+class _Output(Section):
+    name: str | None = Field(
+        None, pattern=r"^[\w .-]{1,64}$", description="For metrics and logs. Default: webhook, webhook-2 and so on."
+    )
+    send: Literal["hits", "all"] = Field("hits", description="Only alerts and their changes, or every vehicle too.")
+    pictures: bool = Field(True, description="Put the crop and the frame in alerts, as base64 JPEG.")
+    read_pictures: bool = Field(False, description="Put them in plain reads too.")
+    late_after: Duration = Field(30, description="A message that waited longer than this is marked late.")
+
+
+class _Remote(_Output):
+    timeout: Duration = Field(10, gt=0, le=300, description="How long to wait for the receiver.")
+    ca_file: FilePath | None = Field(None, description="Certificates to trust for TLS, in place of the system's.")
+    cert_file: FilePath | None = Field(None, description="This unit's TLS client certificate, in PEM.")
+    key_file: FilePath | None = Field(None, description="Its unencrypted key, unless cert_file holds that too.")
+
+    def _check_url(self, url: Url, plain: str, secure: str) -> None:
+        if url.scheme not in (plain, secure):
+            raise ValueError(f"url must start with {plain}:// or {secure}://")
+        if url.scheme == plain and (self.ca_file or self.cert_file):
+            raise ValueError(f"certificates are set, so url must start with {secure}://")
+        if self.key_file and not self.cert_file:
+            raise ValueError("key_file needs cert_file")
+
+
+class WebhookSettings(_Remote):
+    type: Literal["webhook"] = Field("webhook", description="POSTs each message as JSON.")
+    url: SecretUrl = Field(description="http:// or https://, with user and password if the receiver wants them.")
+    format: Literal["lprd", "alprd"] = Field("lprd", description="lprd's JSON, or that of OpenALPR's alprd.")
+    headers: dict[str, Secret] = Field({}, description="Further HTTP headers, such as Authorization.")
+    camera_ids: dict[str, int] = Field(
+        {}, description="For alprd: each camera's number. Default: its place among the cameras, from 1."
+    )
+
+    @field_validator("headers")
+    @classmethod
+    def _sendable(cls, headers: dict[str, Secret]) -> dict[str, Secret]:
+        for name, value in headers.items():
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+                raise ValueError("a header's name must be one word, such as X-Api-Key")
+            if re.search(r"[\x00-\x08\n-\x1f\x7f]", value.get_secret_value().strip()):
+                raise ValueError(f"{name} must be one line of text")
+        return headers
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self._check_url(self.url, "http", "https")
+        if self.camera_ids and self.format != "alprd":
+            raise ValueError("camera_ids is only for format: alprd")
+        return self
+
+
+class MqttSettings(_Remote):
+    type: Literal["mqtt"] = Field("mqtt", description="Publishes each message with QoS 1.")
+    url: SecretUrl = Field(description="mqtt://user:password@broker, or mqtts:// for TLS.")
+    topic: str = Field(
+        "lprd", pattern=r"^[^#+$/\x00]([^#+\x00]*[^#+/\x00])?$", description="Messages go under TOPIC/UNIT/."
+    )
+    protocol: Literal["5", "3.1.1"] = Field("5", description="Only with 5 can a broker say that it refused a message.")
+    home_assistant: bool = Field(False, description="Announce the unit to Home Assistant's MQTT discovery.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self._check_url(self.url, "mqtt", "mqtts")
+        if self.url.path_and_query not in ("", "/"):
+            raise ValueError("url must end after the broker's port; set the topic with `topic`")
+        return self
+
+
+class FileSettings(_Output):
+    type: Literal["file"] = Field("file", description="Appends each message to a file as a line of JSON.")
+    path: FilePath = Field(description="The file. Retention and the quota apply to it.")
+    pictures: bool = Field(False, description="Put the crop and the frame in alerts, as base64 JPEG.")
+
+
+OutputSettings: TypeAlias = Annotated[WebhookSettings | MqttSettings | FileSettings, Field(discriminator="type")]
+
+
+def output_names(outputs: tuple[OutputSettings, ...]) -> list[str]:
+    seen = Counter[str]()
+    names = []
+    for output in outputs:
+        seen[output.type] += 1
+        names.append(output.name or output.type + (f"-{seen[output.type]}" if seen[output.type] > 1 else ""))
+    return names
+
+
+def _distinct(outputs: tuple[OutputSettings, ...]) -> tuple[OutputSettings, ...]:
+    files = [str(output.path.resolve()) for output in outputs if isinstance(output, FileSettings)]
+    for what, values in (("the name", output_names(outputs)), ("the file", files)):
+        for value, count in Counter(values).items():
+            if count > 1:
+                raise ValueError(f"two outputs have {what} {value}")
+    return outputs
+
+
+OutputList: TypeAlias = Annotated[tuple[OutputSettings, ...], AfterValidator(_distinct)]
+
+
+def check_retention(outputs: tuple[OutputSettings, ...], keep_reads: float) -> None:
+    if keep_reads == 0 and any(isinstance(output, FileSettings) and output.send == "all" for output in outputs):
+        raise ValueError("store.keep_reads is 0, so a file output cannot have `send: all`: it would store every read")
