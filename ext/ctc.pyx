@@ -1,0 +1,122 @@
+"""Turns a CTC reader's output into slots: what else each character could be, and what could stand in each gap."""
+
+from libc.string cimport memset
+
+import numpy as np
+
+cdef enum:
+    BLANK = 35
+    COLUMNS = 36
+
+# Keeps every text possible, so that no row is all zeros.
+cdef double FLOOR = 1e-12
+
+
+cdef int best_path(const float[:, ::1] probabilities, int[::1] text) noexcept nogil:
+    cdef int step, column, best, previous = BLANK, length = 0
+    for step in range(probabilities.shape[0]):
+        best = BLANK
+        for column in range(BLANK):
+            if probabilities[step, column] > probabilities[step, best]:
+                best = column
+        if best != BLANK and best != previous:
+            text[length] = best
+            length += 1
+        previous = best
+    return length
+
+
+cdef void sweep(
+    const double[:, ::1] emitted, const int[::1] text, int length, bint backward, double[:, :, ::1] sums
+) noexcept nogil:
+    """sums[i, t]: the first (or last) t steps spell the first (or last) i characters, ending on a blank or on one."""
+    cdef int steps = emitted.shape[0], done, count, step, symbol, previous
+    sums[0, 0, 0] = 1
+    for done in range(steps):
+        step = steps - 1 - done if backward else done
+        previous = BLANK
+        for count in range(min(length, done + 1) + 1):
+            sums[count, done + 1, 0] = (sums[count, done, 0] + sums[count, done, 1]) * emitted[step, BLANK]
+            if count:
+                symbol = text[length - count if backward else count - 1]
+                sums[count, done + 1, 1] = emitted[step, symbol] * (
+                    sums[count, done, 1] + sums[count - 1, done, 0] + sums[count - 1, done, 1] * (symbol != previous)
+                )
+                previous = symbol
+
+
+cdef double fill(
+    const double[:, ::1] emitted,
+    const double[:, ::1] head,
+    int left,
+    const double[:, ::1] tail,
+    int right,
+    int present,
+    float[::1] slot,
+) noexcept nogil:
+    """The probability of each symbol, or of none, between a head that ends in `left` and a tail that starts with
+    `right`, given those two. `present` stands there in the best text. Returns the probability of any symbol."""
+    cdef double inside[COLUMNS]
+    cdef double whole[COLUMNS]
+    cdef double entering, leaving, kept, none = 0, some = 0
+    cdef int steps = emitted.shape[0], step, symbol, rest
+    memset(inside, 0, sizeof(inside))
+    memset(whole, 0, sizeof(whole))
+    for step in range(steps):
+        rest = steps - 1 - step
+        entering, leaving = head[step, 0] + head[step, 1], tail[rest, 0] + tail[rest, 1]
+        # A symbol needs a blank between itself and its like.
+        kept = inside[left] if left != BLANK else 0
+        for symbol in range(BLANK):
+            inside[symbol] = (inside[symbol] + entering) * emitted[step, symbol]
+        if left != BLANK:
+            inside[left] = (kept + head[step, 0]) * emitted[step, left]
+        kept = whole[right] if right != BLANK else 0
+        for symbol in range(BLANK):
+            whole[symbol] += inside[symbol] * leaving
+        if right != BLANK:
+            whole[right] = kept + inside[right] * tail[rest, 0]
+            none += (head[step, 0] + head[step, 1] * (left != right)) * tail[rest + 1, 1]
+    if right == BLANK:
+        none = head[steps, 0] + head[steps, 1]
+    # Lengthening or shortening a run of one symbol gives the same text wherever it is done: count it at the start.
+    if left != BLANK and present == BLANK:
+        whole[left] = 0
+    if left != BLANK and present == left:
+        none = 0
+    for symbol in range(BLANK):
+        some += whole[symbol]
+    if not some + none > 0:
+        slot[:] = 1.0 / COLUMNS
+        return 1
+    for symbol in range(BLANK):
+        slot[symbol] = whole[symbol] / (some + none)
+    slot[BLANK] = none / (some + none)
+    return some / (some + none)
+
+
+def to_slots(const float[:, ::1] probabilities, double least_gap):
+    if probabilities.shape[1] != COLUMNS:
+        raise ValueError(f"probabilities have {COLUMNS} columns")
+    cdef int steps = probabilities.shape[0], step, column, index, length, left, right, count = 0
+    cdef int[::1] text = np.empty(steps + 1, np.intc)
+    length = best_path(probabilities, text)
+    text[length] = BLANK
+    cdef double[:, ::1] emitted = np.empty((steps, COLUMNS))
+    cdef double[:, :, :, ::1] sums = np.zeros((2, length + 1, steps + 1, 2))
+    result = np.empty((2 * length + 1, COLUMNS), np.float32)
+    cdef float[:, ::1] slots = result
+    with nogil:
+        for step in range(steps):
+            for column in range(COLUMNS):
+                emitted[step, column] = probabilities[step, column] if probabilities[step, column] > FLOOR else FLOOR
+        sweep(emitted, text, length, False, sums[0])
+        sweep(emitted, text, length, True, sums[1])
+        for index in range(length + 1):
+            left, right = text[index - 1] if index else BLANK, text[index]
+            if fill(emitted, sums[0, index], left, sums[1, length - index], right, BLANK, slots[count]) >= least_gap:
+                count += 1
+            if index < length:
+                fill(emitted, sums[0, index], left, sums[1, length - index - 1], text[index + 1], right, slots[count])
+                count += 1
+    return result[:count]

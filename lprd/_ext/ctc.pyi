@@ -1,0 +1,3 @@
+from lprd.values import Floats, Slots
+
+def to_slots(probabilities: Floats, least_gap: float) -> Slots: ...
