@@ -12,7 +12,7 @@ DIRECTIVES = {
     "cdivision": True,
     "initializedcheck": False,
 }
-FLAGS = ["-O3", "-g0", "-fno-math-errno"]
+FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
 
 kernels = [
     Extension(f"lprd._ext.{source.stem}", [str(source)], include_dirs=["ext"], extra_compile_args=FLAGS)

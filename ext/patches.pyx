@@ -1,0 +1,164 @@
+"""Cuts quadrilaterals out of a picture as patches for the networks."""
+
+from libc.math cimport hypotf, sqrtf
+from libc.stdint cimport uint8_t, uint16_t
+from libc.stdlib cimport free, malloc
+
+cdef enum:
+    # Keeps a column's sum within 16 bits.
+    MOST_SHRINK = 64
+    # Of a patch.
+    MOST_WIDTH = 512
+
+# In grey levels. A flat patch is not stretched until its noise looks like strokes.
+cdef float LEAST_DEVIATION = 3
+cdef float MOST_DEVIATIONS = 4
+
+
+cdef struct Source:
+    const uint8_t* pixels
+    Py_ssize_t stride
+    int width
+    int height
+
+
+cdef inline float clamp(float value, float low, float high) noexcept nogil:
+    # Written so that NaN gives `low`.
+    value = value if value > low else low
+    return value if value < high else high
+
+
+cdef void shrink(Source part, int across, int down, uint16_t* sums, uint8_t* out) noexcept nogil:
+    """Means of `across` by `down` cells."""
+    cdef int width = part.width // across, x, y, step
+    cdef unsigned int total, reciprocal = (1 << 22) // (across * down)
+    cdef const uint8_t* row
+    for y in range(part.height // down):
+        row = part.pixels + y * down * part.stride
+        for x in range(part.width):
+            sums[x] = row[x]
+        for step in range(1, down):
+            row += part.stride
+            for x in range(part.width):
+                sums[x] += row[x]
+        if across == 2:
+            for x in range(width):
+                out[x] = ((sums[2 * x] + sums[2 * x + 1]) * reciprocal + (1 << 21)) >> 22
+        else:
+            for x in range(width):
+                total = 0
+                for step in range(across):
+                    total += sums[x * across + step]
+                out[x] = (total * reciprocal + (1 << 21)) >> 22
+        out += width
+
+
+cdef void interpolate(Source source, const float* xs, const float* ys, float* out, int width, int height) noexcept nogil:
+    """Bilinear, both between the four corners and between pixels. Beyond the edge, the edge repeats."""
+    cdef int offsets[MOST_WIDTH]
+    cdef float rights[MOST_WIDTH]
+    cdef float lowers[MOST_WIDTH]
+    cdef uint16_t upper_pairs[MOST_WIDTH]
+    cdef uint16_t lower_pairs[MOST_WIDTH]
+    cdef float v, x0, y0, dx, dy, x, y, upper, lower
+    cdef float last_x = source.width - 1.01, last_y = source.height - 1.01
+    cdef int row, column, stride = <int>source.stride
+    cdef const uint8_t* pixel
+    for row in range(height):
+        v = (row + 0.5) / height
+        x0 = xs[0] + v * (xs[3] - xs[0])
+        y0 = ys[0] + v * (ys[3] - ys[0])
+        dx = (xs[1] + v * (xs[2] - xs[1]) - x0) / width
+        dy = (ys[1] + v * (ys[2] - ys[1]) - y0) / width
+        x0 += dx / 2 - 0.5
+        y0 += dy / 2 - 0.5
+        # Three loops, so that the two around the fetch vectorise.
+        for column in range(width):
+            x = clamp(x0 + column * dx, 0, last_x)
+            y = clamp(y0 + column * dy, 0, last_y)
+            offsets[column] = <int>y * stride + <int>x
+            rights[column] = x - <int>x
+            lowers[column] = y - <int>y
+        for column in range(width):
+            pixel = source.pixels + offsets[column]
+            upper_pairs[column] = pixel[0] | pixel[1] << 8
+            pixel += stride
+            lower_pairs[column] = pixel[0] | pixel[1] << 8
+        for column in range(width):
+            upper = upper_pairs[column] & 255
+            lower = lower_pairs[column] & 255
+            upper += rights[column] * ((upper_pairs[column] >> 8) - upper)
+            lower += rights[column] * ((lower_pairs[column] >> 8) - lower)
+            out[column] = upper + lowers[column] * (lower - upper)
+        out += width
+
+
+cdef void standardise(float* patch, int width, int height) noexcept nogil:
+    """By the mean and deviation of the middle, where the text is, so that a bright lamp beside it changes nothing."""
+    cdef long long total = 0, squares = 0
+    cdef int x, y, level, row_total, row_squares, count = 0
+    for y in range(height // 4, height - height // 4):
+        row_total = row_squares = 0
+        for x in range(width // 4, width - width // 4):
+            level = <int>(patch[y * width + x] + <float>0.5)
+            row_total += level
+            row_squares += level * level
+        total += row_total
+        squares += row_squares
+        count += width - 2 * (width // 4)
+    cdef float mean = <float>total / count
+    cdef float gain = 1 / (sqrtf(squares * count - total * total) / count + LEAST_DEVIATION)
+    cdef float limit = MOST_DEVIATIONS
+    for x in range(width * height):
+        patch[x] = clamp((patch[x] - mean) * gain, -limit, limit)
+
+
+cdef int cut_one(Source picture, const float* quad, float* out, int width, int height) noexcept nogil:
+    cdef float xs[4]
+    cdef float ys[4]
+    cdef int corner
+    for corner in range(4):
+        xs[corner], ys[corner] = quad[2 * corner], quad[2 * corner + 1]
+    # Averaging cells first keeps a large plate's strokes from aliasing.
+    cdef int across = <int>clamp(hypotf(xs[1] - xs[0], ys[1] - ys[0]) / width + 0.25, 1, MOST_SHRINK)
+    cdef int down = <int>clamp(hypotf(xs[3] - xs[0], ys[3] - ys[0]) / height + 0.25, 1, MOST_SHRINK)
+    across, down = min(across, picture.width // 2), min(down, picture.height // 2)
+    cdef int left, top, columns, rows
+    cdef uint16_t* sums = NULL
+    cdef Source part
+    if across * down > 1:
+        left = <int>clamp(min(xs[0], xs[1], xs[2], xs[3]) - across, 0, picture.width - 2 * across)
+        top = <int>clamp(min(ys[0], ys[1], ys[2], ys[3]) - down, 0, picture.height - 2 * down)
+        columns = <int>clamp(max(xs[0], xs[1], xs[2], xs[3]) + 2 * across - left, 2 * across, picture.width - left)
+        rows = <int>clamp(max(ys[0], ys[1], ys[2], ys[3]) + 2 * down - top, 2 * down, picture.height - top)
+        columns, rows = columns // across, rows // down
+        sums = <uint16_t*>malloc(<size_t>columns * (2 * across + rows))
+        if sums == NULL:
+            return -1
+        part = Source(picture.pixels + top * picture.stride + left, picture.stride, columns * across, rows * down)
+        shrink(part, across, down, sums, <uint8_t*>(sums + part.width))
+        picture = Source(<uint8_t*>(sums + part.width), columns, columns, rows)
+        for corner in range(4):
+            xs[corner], ys[corner] = (xs[corner] - left) / across, (ys[corner] - top) / down
+    interpolate(picture, xs, ys, out, width, height)
+    free(sums)
+    standardise(out, width, height)
+    return 0
+
+
+def cut(const uint8_t[:, :] picture, const float[:, :, ::1] quads, float[:, :, ::1] out):
+    """Fills `out[i]` from `quads[i]`, whose corners run clockwise from top left and count from pixel edges."""
+    if picture.shape[0] < 2 or picture.shape[1] < 2 or picture.strides[1] != 1:
+        raise ValueError("the picture must be at least 2x2, with contiguous rows")
+    if quads.shape[0] != out.shape[0] or quads.shape[1] != 4 or quads.shape[2] != 2:
+        raise ValueError("each patch needs four corners")
+    if not (0 < out.shape[1] and 0 < out.shape[2] <= MOST_WIDTH):
+        raise ValueError("the patches are empty or too wide")
+    cdef Source source = Source(&picture[0, 0], picture.strides[0], picture.shape[1], picture.shape[0])
+    cdef Py_ssize_t index
+    cdef int failed = 0
+    with nogil:
+        for index in range(quads.shape[0]):
+            failed |= cut_one(source, &quads[index, 0, 0], &out[index, 0, 0], out.shape[2], out.shape[1])
+    if failed:
+        raise MemoryError

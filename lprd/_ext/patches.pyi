@@ -1,0 +1,3 @@
+from lprd.values import Floats, Picture
+
+def cut(picture: Picture, quads: Floats, out: Floats) -> None: ...

@@ -1,0 +1,105 @@
+"""Where the networks look. Training and recognition share it, so that both cut the same patches.
+
+A quad is four corners, clockwise from top left. Every function takes and returns a batch.
+"""
+
+import numpy as np
+
+from lprd._ext import patches
+from lprd.values import Floats, Picture
+
+LOCATOR_SHAPE = (32, 64)
+READER_SHAPE = (32, 128)
+# The reader's patch shows characters this high, and a row at most this wide.
+ROW_HEIGHT, ROW_WIDTH = 22, 104
+
+# A quad's corners in its own frame: along the text, and down it.
+SIGNS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
+# Takes a quad to its centre, half its width, half its height and its taper, as vectors.
+_TO_AXES = np.vstack([np.ones(4), SIGNS.T, SIGNS.prod(axis=1)]).astype(np.float32) / 4
+_FROM_AXES = np.ascontiguousarray(4 * _TO_AXES.T)
+
+
+def cut(picture: Picture, quads: Floats, shape: tuple[int, int]) -> Floats:
+    out = np.empty((len(quads), *shape), np.float32)
+    patches.cut(picture, np.ascontiguousarray(quads, np.float32), out)
+    return out
+
+
+def axes(quads: Floats) -> Floats:
+    return _TO_AXES @ quads
+
+
+def from_axes(vectors: Floats) -> Floats:
+    return _FROM_AXES @ vectors
+
+
+def sizes(quads: Floats) -> Floats:
+    """(n, 2): widths and heights."""
+    vectors = axes(quads)[:, 1:3]
+    return np.asarray(2 * np.hypot(vectors[..., 0], vectors[..., 1]) + 1e-3, np.float32)
+
+
+def scaled(quads: Floats, across: Floats | float, down: Floats | float) -> Floats:
+    vectors = axes(quads)
+    vectors[:, 1::2] *= np.reshape(across, (-1, 1, 1))
+    vectors[:, 2:] *= np.reshape(down, (-1, 1, 1))
+    return from_axes(vectors)
+
+
+def box_quads(boxes: Floats) -> Floats:
+    return np.asarray(boxes[:, None, :2] + boxes[:, None, 2:] * (SIGNS + 1) / 2, np.float32)
+
+
+def bounds(quads: Floats) -> Floats:
+    low = quads.min(axis=1)
+    return np.concatenate([low, quads.max(axis=1) - low], axis=1)
+
+
+def first_views(boxes: Floats) -> Floats:
+    """Upright views, wide enough to hold the whole plate when a box is only a part of it."""
+    half = np.maximum(0.8 * boxes[:, 2], 2.5 * boxes[:, 3])
+    centres = boxes[:, None, :2] + boxes[:, None, 2:] / 2
+    return np.asarray(centres + half[:, None, None] * (SIGNS * np.array([1, 0.5], np.float32)), np.float32)
+
+
+def block(rows: Floats) -> Floats:
+    """The quad around one plate's rows."""
+    if len(rows) == 1:
+        return np.asarray(rows[0])
+    vectors = axes(rows)
+    centre, along = vectors[:, 0].mean(axis=0), vectors[:, 1].sum(axis=0)
+    along /= np.hypot(*along) + 1e-6
+    frame = np.array([along, (-along[1], along[0])])
+    local = (rows.reshape(-1, 2) - centre) @ frame.T
+    return np.asarray(np.where(SIGNS < 0, local.min(axis=0), local.max(axis=0)) @ frame + centre, np.float32)
+
+
+def close_views(blocks: Floats, row_counts: Floats) -> Floats:
+    """Views turned and stretched to fit each block of text, with the plate's edges just in sight."""
+    vectors = axes(blocks)
+    width, height = sizes(blocks).T
+    along = vectors[:, 1] / width[:, None]
+    view_height = height * (4.4 - 1.2 * row_counts)
+    vectors[:, 1] = along * np.maximum(1.55 * width, view_height)[:, None]
+    vectors[:, 2] = along[:, ::-1] * np.array([-1, 1], np.float32) * view_height[:, None]
+    vectors[:, 3] = 0
+    return from_axes(vectors)
+
+
+def from_view(views: Floats, points: Floats) -> Floats:
+    """Takes (n, points, 2), which run from -1 to 1 across each parallelogram view, to the picture."""
+    vectors = axes(views)
+    return np.asarray(vectors[:, :1] + points @ vectors[:, 1:3], np.float32)
+
+
+def to_view(views: Floats, points: Floats) -> Floats:
+    vectors = axes(views)
+    return np.asarray((points - vectors[:, :1]) @ np.linalg.inv(vectors[:, 1:3]), np.float32)
+
+
+def reading_views(rows: Floats) -> Floats:
+    """A long row fills the patch. A short one is widened a little, and is shown with more of its surroundings."""
+    width, height = sizes(rows).T
+    shown = np.clip(1.4 * ROW_HEIGHT * width / height, ROW_WIDTH / 3, ROW_WIDTH)
+    return scaled(rows, READER_SHAPE[1] / shown, READER_SHAPE[0] / ROW_HEIGHT)
