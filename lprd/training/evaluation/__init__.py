@@ -1,0 +1,1 @@
+"""Measures a recognizer against labelled pictures."""
