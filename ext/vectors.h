@@ -1,0 +1,14 @@
+/* What Cython cannot say by itself. */
+#include <stdint.h>
+
+/* The return type of a function that is compiled once for each instruction set and chosen when the module loads. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define DISPATCHED_VOID __attribute__((target_clones("arch=x86-64-v4", "avx2", "default"))) void
+#else
+#define DISPATCHED_VOID void
+#endif
+
+/* Four lanes that add as one: SSE2 or NEON. */
+typedef uint32_t Lanes __attribute__((vector_size(16), aligned(4), may_alias));
+
+static inline Lanes lanes_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return (Lanes){a, b, c, d}; }

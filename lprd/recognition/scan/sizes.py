@@ -1,0 +1,75 @@
+"""The plate sizes that the scan looks for, and the edge map that it uses for each."""
+
+from typing import NamedTuple
+
+from lprd.recognition.scan.gradients import Threshold
+
+OTSU = Threshold(2, otsu_percent=100)
+# One threshold for a whole frame misses plates in shadow, and joins bright ones to their grilles.
+FAINT = Threshold(2, otsu_percent=45)
+NEAR = Threshold(3, local_percent=150, reach_x=2, reach_y=1)
+NEAR_STRONG = Threshold(3, local_percent=220, reach_x=2, reach_y=1)
+WIDE = Threshold(2, local_percent=150, reach_x=6, reach_y=3)
+WIDE_STRONG = Threshold(2, local_percent=250, reach_x=6, reach_y=3)
+THRESHOLDS = (OTSU, FAINT, NEAR, NEAR_STRONG, WIDE, WIDE_STRONG)
+
+
+class PlateSize(NamedTuple):
+    """Lengths across are in pixels, and lengths down in scanned rows."""
+
+    map: int
+    # Every so many rows of the map are scanned.
+    row_step: int
+    tallest_run: int
+    longest_run: int
+    # Gaps up to this long are filled.
+    smear: int
+    # A region must hold a rectangle of this size.
+    shortest: int
+    fewest_rows: int
+    min_width: int
+    max_width: int
+    max_rows: int
+
+
+def plate_size(height: int, row_step: int, threshold: Threshold, smear: float, shortest: float = 1.3) -> PlateSize:
+    """For characters about `height` pixels high. `smear` and `shortest` are multiples of that height."""
+    rows = height / (2 * row_step)
+    return PlateSize(
+        map=THRESHOLDS.index(threshold),
+        row_step=row_step,
+        tallest_run=round(1.7 * rows),
+        longest_run=max(round(0.9 * height), 8),
+        smear=round(smear * height),
+        shortest=round(shortest * height),
+        fewest_rows=max(round(0.3 * rows), 1),
+        min_width=max(2 * height, 14),
+        max_width=12 * height,
+        max_rows=round(5 * rows),
+    )
+
+
+# Chosen greedily from a thousand settings, for the most plates kept per region proposed. The largest come first,
+# so that a frame full of small print cannot use up the room for regions.
+SIZES = (
+    plate_size(110, 9, FAINT, 0.9),
+    plate_size(110, 9, WIDE, 0.9),
+    plate_size(70, 6, OTSU, 0.9),
+    plate_size(70, 6, WIDE, 0.9, 2.2),
+    plate_size(45, 4, OTSU, 0.9),
+    plate_size(45, 4, WIDE, 0.9),
+    plate_size(30, 3, FAINT, 0.9),
+    plate_size(20, 3, OTSU, 0.9),
+    plate_size(20, 3, FAINT, 0.9),
+    plate_size(20, 3, NEAR, 0.9, 2.2),
+    plate_size(20, 3, WIDE, 0.5),
+    plate_size(20, 3, WIDE_STRONG, 0.5),
+    plate_size(13, 2, NEAR, 0.9),
+    plate_size(13, 2, WIDE, 0.5),
+    plate_size(13, 2, WIDE_STRONG, 0.5),
+    plate_size(9, 2, FAINT, 0.5),
+    plate_size(9, 2, NEAR_STRONG, 0.9, 2.2),
+    plate_size(9, 1, NEAR, 0.5, 2.2),
+    plate_size(6, 1, NEAR, 0.9, 2.5),
+    plate_size(6, 1, FAINT, 0.9, 2.2),
+)
