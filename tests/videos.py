@@ -4,14 +4,16 @@ import av
 import numpy as np
 
 
-def write_video(path, pictures, *, codec="libx264", pixel_format="yuv420p", fps=25, key_every=10, options=None):
+def write_video(
+    path, pictures, *, codec="libx264", pixel_format="yuv420p", fps=25, key_every=10, options=None, muxer=None
+):
     """Encodes grey or BGR pictures."""
     pictures = list(pictures)
     quick = {
         "libx264": {"preset": "ultrafast", "crf": "18"},
         "libx265": {"preset": "ultrafast", "x265-params": "log-level=none:pools=none:bframes=0"},
     }
-    with av.open(str(path), "w") as container:
+    with av.open(str(path), "w", container_options=muxer) as container:
         stream = container.add_stream(codec, rate=fps, options=quick.get(codec, {}) | (options or {}))
         stream.height, stream.width = pictures[0].shape[:2]
         stream.pix_fmt = pixel_format

@@ -35,6 +35,12 @@ def _not_blank(value: object) -> object:
     return value
 
 
+def _name(text: str) -> str:
+    if not text.strip() or len(text) > 100 or not text.isprintable():
+        raise ValueError("must be from 1 to 100 printable characters")
+    return text.strip()
+
+
 _UNITS = {
     "ms millisecond milliseconds": 0.001,
     "s sec secs second seconds": 1,
@@ -115,6 +121,7 @@ def _with_unit(*examples: str) -> WithJsonSchema:
     return WithJsonSchema({"anyOf": [{"type": "string", "pattern": "[A-Za-z]"}, {"const": 0}], "examples": [*examples]})
 
 
+Name = Annotated[str, AfterValidator(_name)]
 # Relative to the config file.
 FilePath = Annotated[Path, BeforeValidator(_not_blank), AfterValidator(beside_config)]
 # Seconds.

@@ -88,8 +88,15 @@ class Publisher(threading.Thread):
             original = source.streams.video[0]
             stream = output.add_stream_from_template(original)
             time_base = original.time_base
-            packets = [(bytes(p), p.pts, p.pts if p.dts is None else p.dts) for p in source.demux(original) if p.size]
-            length = round(len(packets) / original.guessed_rate / time_base)
+            step = round(1 / original.guessed_rate / time_base)
+            packets = [
+                (bytes(packet), packet.pts, packet.dts)
+                if packet.dts is not None
+                else (bytes(packet), *[index * step] * 2)
+                for index, packet in enumerate(source.demux(original))
+                if packet.size
+            ]
+            length = len(packets) * step
             output.start_encoding()
             self.connected.set()
             offset, started = -packets[0][2], time.monotonic()

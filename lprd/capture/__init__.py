@@ -1,0 +1,1 @@
+"""Turns cameras and video files into frames."""

@@ -1,0 +1,69 @@
+"""Packets in, upright luma out."""
+
+from typing import Any, TypeAlias
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from lprd.errors import LprdError
+from lprd.values import Picture
+
+Packet: TypeAlias = "av.Packet[Any]"
+
+MAX_PIXELS = 8192 * 8192
+
+# The first plane of these is 8-bit luma.
+_PLANAR = frozenset(
+    ["gray", "nv12", "nv21", "nv16", "nv24", "yuv410p", "yuva420p"]
+    + [f"{family}{sampling}p" for family in ("yuv", "yuvj") for sampling in (411, 420, 422, 440, 444)]
+)
+_TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+class Decoder:
+    """Decodes a container's main video stream. Any frame may change size or pixel format."""
+
+    def __init__(self, container: InputContainer, rotate: int = 0, threads: int = 1) -> None:
+        # FFmpeg would draw a text file as a terminal's screen.
+        if not container.streams.video or container.format.name == "tty":
+            raise LprdError("it holds no video")
+        self.stream = max(container.streams.video, key=_area)
+        if self.stream.codec_context is None:
+            raise LprdError("its video codec is not supported")
+        self._codec = self.stream.codec_context
+        self._codec.thread_count = threads
+        self._codec.thread_type = "AUTO"
+        self._codec.options = {"max_pixels": str(MAX_PIXELS)}
+        self._rotate = rotate
+        self._reformatter = VideoReformatter()
+        self.failures = 0
+
+    def decode(self, packet: Packet) -> list[av.VideoFrame]:
+        """A damaged packet is counted and passed over, as the decoder recovers at the next key frame."""
+        try:
+            return self._codec.decode(packet)
+        except av.FFmpegError:
+            self.failures += 1
+            return []
+
+    def luma(self, frame: av.VideoFrame) -> Picture:
+        """Where it can be, this is a view of the decoder's buffer, which it keeps alive."""
+        turns = round((self._rotate - frame.rotation) / 90) % 4
+        if frame.format.name not in _PLANAR:
+            frame = self._reformatter.reformat(frame, format="gray", threads=1)
+        plane = frame.planes[0]
+        stride, shape = plane.line_size, (frame.height, frame.width)
+        luma: Picture = np.ndarray(shape, np.uint8, plane, 0, (abs(stride), 1))  # type: ignore[arg-type]
+        if stride < 0:
+            luma = luma[::-1].copy()
+        return np.asarray(cv2.rotate(luma, _TURNS[turns])) if turns else luma
+
+
+def _area(stream: av.VideoStream) -> int:
+    """Recorders store thumbnails and previews beside the main stream."""
+    if stream.codec_context is None or stream.disposition & av.stream.Disposition.attached_pic:
+        return -1
+    return stream.codec_context.width * stream.codec_context.height

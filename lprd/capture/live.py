@@ -1,0 +1,146 @@
+"""One connection to a live source: a network camera, a V4L2 device, or a file played as if it were one."""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import av
+from av.container import Flags, InputContainer
+
+from lprd.capture.backlog import MAX_LAG_SECONDS, without_backlog
+from lprd.capture.decoder import Decoder, Packet
+from lprd.capture.files import VideoFile
+from lprd.config.cameras import CameraSettings
+from lprd.errors import LprdError
+from lprd.urls import Url
+from lprd.values import Picture
+
+# Longer than any camera's key-frame interval; until the first key frame nothing can be decoded.
+KEY_FRAME_PATIENCE_SECONDS = 30.0
+DEVICE_POLL_SECONDS = 0.004
+
+_V4L2_FORMATS = {"yuyv": "yuyv422", "uyvy": "uyvy422", "grey": "gray", "h265": "hevc"}
+# The default probe watches a stream for seconds, which would all be lag. The decoder learns the same as it goes.
+_NO_PROBE = {"probesize": "32", "analyzeduration": "1", "fpsprobesize": "0"}
+
+
+class PasswordRefusedError(LprdError):
+    pass
+
+
+def live_pictures(
+    settings: CameraSettings, on_dropped: Callable[[int], None]
+) -> Generator[tuple[Picture, bool], None, None]:
+    """Yields each luma and whether it is a key frame. Ends only by raising LprdError, which holds no secret."""
+    if settings.loop:
+        yield from _played(settings)
+    heard = time.monotonic()
+    try:
+        with _open(settings) as container:
+            decoder = Decoder(container, settings.rotate, settings.decode_threads)
+            with closing(_packets(container, decoder.stream, settings)) as packets:
+                decoded = time.monotonic()
+                for packet in without_backlog(packets, on_dropped):
+                    for frame in decoder.decode(packet):
+                        yield decoder.luma(frame), frame.key_frame
+                        decoded = time.monotonic()
+                    heard = time.monotonic()
+                    if heard - decoded > max(KEY_FRAME_PATIENCE_SECONDS, settings.timeout):
+                        raise LprdError("it sends video that cannot be decoded")
+    except av.FFmpegError as error:
+        # PyAV's own text has the whole URL.
+        if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
+            raise PasswordRefusedError("it refused the user name or password") from None
+        if time.monotonic() - heard < settings.timeout:
+            raise LprdError(_cause(error, settings)) from None
+    raise _silence(settings.timeout) if time.monotonic() - heard >= settings.timeout else LprdError("the stream ended")
+
+
+def _silence(timeout: float) -> LprdError:
+    return LprdError(f"no video for {timeout:g} s")
+
+
+def _cause(error: av.FFmpegError, settings: CameraSettings) -> str:
+    if isinstance(error, av.HTTPNotFoundError):
+        return "there is no stream at that path"
+    if isinstance(error, av.InvalidDataError | av.EOFError):
+        return "it closed the connection, or does not answer as a camera"
+    if settings.is_device and isinstance(error, PermissionError):
+        return "permission denied: this user must be in the `video` group"
+    if settings.is_device and isinstance(error, av.ArgumentError):
+        return "it does not offer that size, fps or format, or captures no video"
+    return str(error.strerror)
+
+
+def _open(settings: CameraSettings) -> InputContainer:
+    source = settings.source
+    if isinstance(source, Path):
+        address, kind, options = str(source), "v4l2", _device_options(settings)
+    else:
+        address, kind, options = source.get_secret_value(), None, _network_options(source, settings.timeout)
+    # PyAV's timeout also covers a server that keeps the connection alive but sends no video.
+    return av.open(
+        address, "r", format=kind, container_options=options, timeout=settings.timeout, metadata_errors="replace"
+    )
+
+
+def _network_options(url: Url, timeout: float) -> dict[str, str]:
+    options = {"timeout": str(round(timeout * 1e6))}
+    if url.scheme.startswith("rtsp"):
+        # Over UDP a lost packet smears the picture, and FFmpeg seldom flags the frame.
+        return options | _NO_PROBE | {"rtsp_transport": "tcp", "allowed_media_types": "video"}
+    # These formats name their streams only in the data. MJPEG has no time stamps, so FFmpeg would invent 25 a second.
+    return options | {"analyzeduration": "500000", "use_wallclock_as_timestamps": "1"}
+
+
+def _device_options(settings: CameraSettings) -> dict[str, str]:
+    options = {
+        "video_size": settings.size,
+        "framerate": settings.fps and f"{settings.fps:g}",
+        "input_format": settings.format and _V4L2_FORMATS.get(settings.format, settings.format),
+        # A blocking read of a stalled device would never return, whatever the timeout.
+        "fflags": f"+{Flags.non_block.value}",
+    }
+    return _NO_PROBE | {name: str(value) for name, value in options.items() if value}
+
+
+def _packets(
+    container: InputContainer, stream: av.VideoStream, settings: CameraSettings
+) -> Generator[Packet, None, None]:
+    if not settings.is_device:
+        yield from container.demux(stream)
+        return
+    heard = time.monotonic()
+    while time.monotonic() - heard < settings.timeout:
+        try:
+            for copy in map(_copied, container.demux(stream)):
+                if copy.size:
+                    yield copy
+                    heard = time.monotonic()
+            return
+        except BlockingIOError:
+            time.sleep(DEVICE_POLL_SECONDS)
+
+
+def _copied(packet: Packet) -> Packet:
+    """A device's packet, and a raw frame made of it, point into driver memory that closing the device unmaps."""
+    copy = av.Packet(packet.size)
+    copy.update(packet)  # type: ignore[arg-type]
+    copy.pts, copy.time_base, copy.is_keyframe = packet.pts, packet.time_base, packet.is_keyframe
+    return copy
+
+
+def _played(settings: CameraSettings) -> Iterator[tuple[Picture, bool]]:
+    assert isinstance(settings.source, Path)
+    start = time.monotonic()
+    while True:
+        with VideoFile(settings.source, rotate=settings.rotate, threads=settings.decode_threads) as video:
+            for frame in video:
+                wait = start + frame.time - time.monotonic()
+                # A gap in the recording is shortened, and a late frame is not made up for.
+                if abs(wait) > MAX_LAG_SECONDS:
+                    start, wait = start - wait, 0
+                time.sleep(max(wait, 0))
+                yield frame.luma, True
+            start += frame.time + 1 / video.fps

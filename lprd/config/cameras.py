@@ -1,0 +1,117 @@
+"""The `cameras` section."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
+
+from lprd.config.section import Duration, Name, Section, beside_config
+from lprd.urls import Url
+
+SCHEMES = ("rtsp", "rtsps", "http", "https")
+# FFmpeg's RTSP client silently cuts longer ones.
+MAX_CREDENTIALS = 127
+
+
+def _source(value: object, info: ValidationInfo) -> Url | Path:
+    if isinstance(value, Url | Path):
+        return value
+    kinds = f"must be a URL ({', '.join(SCHEMES)}), a device such as /dev/video0, or a video file"
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(kinds)
+    if value.isdecimal():
+        raise ValueError(f"{kinds}. Did you mean /dev/video{value}?")
+    # A mistyped URL must not become a file name, which errors would print with its password.
+    if not re.search(r"://|:.*@|^(rtsps?|https?)[:;/]", value, re.IGNORECASE):
+        return beside_config(Path(value), info)
+    if (url := Url.parse(value)).scheme not in SCHEMES:
+        raise ValueError(kinds)
+    if url.scheme.startswith("rtsp") and len(url.credentials) > MAX_CREDENTIALS:
+        raise ValueError(f"user and password may have {MAX_CREDENTIALS} characters; punctuation counts as three")
+    return url
+
+
+def _quarter_turn(degrees: int) -> int:
+    if degrees % 90:
+        raise ValueError("must be 0, 90, 180 or 270")
+    return degrees % 360
+
+
+def _size(text: str) -> str:
+    if not (found := re.fullmatch(r"([1-9]\d*) *[xX\u00d7*] *([1-9]\d*)", text)):
+        raise ValueError("must be a width and a height, such as 1280x720")
+    return f"{found[1]}x{found[2]}"
+
+
+def _fraction(value: float) -> float:
+    if not 0 <= value <= 1:
+        raise ValueError("must be a fraction of the frame from 0 to 1, not pixels")
+    return value
+
+
+Point = tuple[Annotated[float, AfterValidator(_fraction)], Annotated[float, AfterValidator(_fraction)]]
+
+
+def _polygon(points: tuple[Point, ...]) -> tuple[Point, ...]:
+    (left, top), *rest = points
+    if not any(abs((x - left) * (v - top) - (y - top) * (u - left)) > 1e-9 for x, y in rest for u, v in rest):
+        raise ValueError("encloses nothing: its points lie on one line")
+    return points
+
+
+Polygon = Annotated[tuple[Point, ...], Field(min_length=3, max_length=200), AfterValidator(_polygon)]
+Source = Annotated[Url | Path, PlainValidator(_source), PlainSerializer(str), WithJsonSchema({"type": "string"})]
+
+
+class CameraSettings(Section):
+    name: Name = Field(description="Names the camera in events and metrics.")
+    source: Source = Field(description="An RTSP or HTTP URL, a V4L2 device such as /dev/video0, or a video file.")
+    rotate: Annotated[int, AfterValidator(_quarter_turn)] = Field(
+        0, description="Degrees to turn the picture clockwise, after any rotation that the video itself asks for."
+    )
+    regions: tuple[Polygon, ...] = Field(
+        (), description="Where to look: polygons of [x, y] fractions of the upright frame. Default: everywhere."
+    )
+    masks: tuple[Polygon, ...] = Field((), description="Polygons in which plates are ignored.")
+    min_plate_width: int = Field(0, ge=0, description="Narrower plates are ignored. In pixels.")
+    max_plate_width: int | None = Field(None, gt=0, description="Wider plates are ignored. In pixels.")
+    size: Annotated[str, AfterValidator(_size)] | None = Field(None, description="V4L2: the size, such as 1280x720.")
+    fps: float | None = Field(None, gt=0, le=1000, description="V4L2: frames a second.")
+    format: Literal["mjpeg", "yuyv", "uyvy", "nv12", "grey", "h264", "h265"] | None = Field(
+        None, description="V4L2: the pixel format or codec."
+    )
+    loop: bool = Field(False, description="Files: play for ever at the video's own pace, as if it were a camera.")
+    timeout: Duration = Field(5, gt=0, description="How long a camera may stay silent before lprd reconnects.")
+    frozen_after: Duration = Field(60, description="How long the picture may stay the same. 0 turns the check off.")
+    decode_threads: int = Field(
+        1, ge=1, le=16, description="Raise it if one core cannot decode the stream. Each more adds a frame of delay."
+    )
+
+    @property
+    def is_device(self) -> bool:
+        # By name, since an unplugged camera has no device file.
+        source = self.source
+        return isinstance(source, Path) and (source.parent == Path("/dev") or source.is_relative_to("/dev/v4l"))
+
+    @property
+    def is_live(self) -> bool:
+        return isinstance(self.source, Url) or self.is_device or self.loop
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.is_device and (self.size or self.fps or self.format):
+            raise ValueError("`size`, `fps` and `format` are for V4L2 devices. Set them in the camera itself.")
+        if self.loop and (self.is_device or isinstance(self.source, Url)):
+            raise ValueError("`loop` is for video files")
+        if self.max_plate_width and self.max_plate_width <= self.min_plate_width:
+            raise ValueError("`max_plate_width` must be above `min_plate_width`")
+        return self

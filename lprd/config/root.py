@@ -1,0 +1,76 @@
+"""The whole config file."""
+
+import os
+import socket
+from collections import Counter
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from lprd.config.cameras import CameraSettings
+from lprd.config.console import ConsoleConfig
+from lprd.config.outputs import OutputList, check_retention
+from lprd.config.position import PositionSettings
+from lprd.config.section import FilePath, Name, Section
+from lprd.config.service import MetricsSettings, SelfTestSettings, Workers
+from lprd.config.store import StoreSettings
+
+MAX_CAMERAS = 256
+
+
+def default_state_dir() -> Path:
+    if folders := os.environ.get("STATE_DIRECTORY"):
+        return Path(folders.split(":")[0])
+    return Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state", "lprd")
+
+
+class Config(Section):
+    """The configuration of lprd, the licence plate reader daemon."""
+
+    unit: Name = Field(
+        default_factory=socket.gethostname, description="Names this machine in every event. Default: the host name."
+    )
+    cameras: tuple[CameraSettings, ...] = Field(min_length=1, max_length=MAX_CAMERAS, description="The video sources.")
+    state_dir: FilePath = Field(
+        default_factory=default_state_dir,
+        description="Holds history and the outbox. Default: /var/lib/lprd as a service, else ~/.local/state/lprd.",
+    )
+
+    region: str = Field("auto", description="Whose plate formats to expect: auto, or codes such as us-ca, eu or br.")
+    engine: Literal["default", "wang-lee", "negri"] = Field("default", description="The recognition engine.")
+    stages: tuple[str, ...] | None = Field(None, min_length=1, description="Stages to run in place of the engine's.")
+    models: FilePath | None = Field(None, description="A model folder that `lprd train` wrote.")
+    formats: tuple[FilePath, ...] = Field((), description="Files of further plate formats.")
+    min_confidence: float | None = Field(
+        None, ge=0, le=1, description="A less sure plate is reported as seen but unread. Default: the recognizer's."
+    )
+    half_height: bool = Field(False, description="Use every second row of the picture, for interlaced cameras.")
+
+    outputs: OutputList = Field((), description="Where events are sent.")
+    store: StoreSettings = Field(StoreSettings(), description="How much history is kept.")
+    position: PositionSettings = Field(PositionSettings(), description="Where the unit is.")
+    workers: Workers = Field(None, description="Recognition threads. Default: one for each core.")
+    metrics: MetricsSettings = Field(MetricsSettings(), description="The Prometheus endpoint.")
+    self_test: SelfTestSettings = Field(SelfTestSettings(), description="The periodic measurement of accuracy.")
+    console: ConsoleConfig = Field(ConsoleConfig(), description="The operator's web page.")
+
+    @field_validator("cameras")
+    @classmethod
+    def _distinct(cls, cameras: tuple[CameraSettings, ...]) -> tuple[CameraSettings, ...]:
+        devices = [camera.source for camera in cameras if camera.is_device]
+        for what, values in (("the name", [camera.name for camera in cameras]), ("the device", devices)):
+            for value, count in Counter[object](values).items():
+                if count > 1:
+                    raise ValueError(f"two cameras have {what} {value}")
+        return cameras
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        check_retention(self.outputs, self.store.keep_reads)
+        return self
+
+    def recognizer_options(self) -> dict[str, Any]:
+        """The arguments of lprd.Recognizer."""
+        names = ("engine", "region", "stages", "models", "formats", "min_confidence", "half_height")
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
