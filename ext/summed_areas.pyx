@@ -1,0 +1,81 @@
+"""Summed area tables, upright (SAT) and skewed (SSAT), in one pass (Wang and Lee, section III-C)."""
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memset
+
+
+cdef extern from "vectors.h" nogil:
+    ctypedef void dispatched "DISPATCHED_VOID"
+    ctypedef unsigned int Lanes
+    Lanes lanes_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+
+
+cdef inline uint8_t _mean(uint8_t one, uint8_t other) noexcept nogil:
+    return (one + other + 1) >> 1
+
+
+cdef inline uint8_t _distance(uint8_t one, uint8_t other) noexcept nogil:
+    return <uint8_t>(max(one, other) - min(one, other))
+
+
+cdef dispatched _blend(const uint8_t* upper, const uint8_t* lower, Py_ssize_t width, uint8_t* out) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(width):
+        out[x + 1] = _mean(upper[x], lower[x])
+    out[0], out[width + 1] = out[1], out[width]
+
+
+cdef dispatched _change(
+    const uint8_t* above, const uint8_t* upper, const uint8_t* lower, const uint8_t* below, Py_ssize_t width,
+    uint8_t* out,
+) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(width):
+        out[x] = _mean(_distance(above[x], lower[x]), _distance(upper[x], below[x]))
+
+
+cdef dispatched _cells(const uint8_t* blend, const uint8_t* change, Py_ssize_t columns, uint8_t* out) noexcept nogil:
+    cdef Py_ssize_t x
+    cdef uint8_t light, across, down
+    for x in range(columns):
+        light = _mean(blend[2 * x + 1], blend[2 * x + 2])
+        across = _mean(_distance(blend[2 * x], blend[2 * x + 2]), _distance(blend[2 * x + 1], blend[2 * x + 3]))
+        down = _mean(change[2 * x], change[2 * x + 1])
+        out[4 * x], out[4 * x + 1], out[4 * x + 2], out[4 * x + 3] = light, across, down, light
+
+
+cdef dispatched _accumulate(const uint8_t* cells, Py_ssize_t columns, const Lanes* above, Lanes* out) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(4 * columns):
+        (<uint32_t*>(out + 1))[x] = cells[x]
+    out[0] = lanes_of(0, 0, 0, 0)
+    cdef Lanes total = out[0], skewed = lanes_of(0, 0, 0, 0xFFFFFFFFU)
+    for x in range(1, columns + 1):
+        total += out[x]
+        # The skewed table adds the entry above and to the left, where the upright ones add the entry above.
+        out[x] = total + ((above[x] & ~skewed) | (above[x - 1] & skewed))
+
+
+def build(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables):
+    """Sums over cells of 2x2 pixels: of luma, vertical edges and horizontal edges, and of luma again, skewed.
+
+    The pixels of a row of `luma` are adjacent. `tables` has one row and one column more than there are cells.
+    """
+    cdef Py_ssize_t y, columns = tables.shape[1] - 1, width = 2 * columns, last = luma.shape[0] - 1
+    cdef uint8_t* blend = <uint8_t*>malloc(4 * width + 2)
+    if not blend:
+        raise MemoryError
+    cdef uint8_t* change = blend + width + 2
+    cdef uint8_t* cells = change + width
+    with nogil:
+        memset(&tables[0, 0, 0], 0, sizeof(Lanes) * (columns + 1))
+        for y in range(tables.shape[0] - 1):
+            _blend(&luma[2 * y, 0], &luma[2 * y + 1, 0], width, blend)
+            _change(
+                &luma[max(2 * y - 1, 0), 0], &luma[2 * y, 0], &luma[2 * y + 1, 0], &luma[min(2 * y + 2, last), 0],
+                width, change,
+            )
+            _cells(blend, change, columns, cells)
+            _accumulate(cells, columns, <const Lanes*>&tables[y, 0, 0], <Lanes*>&tables[y + 1, 0, 0])
+    free(blend)

@@ -1,0 +1,1 @@
+"""Trains cascades of Haar-like rejecters by AdaBoost."""
