@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from lprd.config.cameras import CameraSettings
 from lprd.config.console import ConsoleConfig
+from lprd.config.hotlists import Hotlists, MatchingSettings
 from lprd.config.outputs import OutputList, check_retention
 from lprd.config.position import PositionSettings
 from lprd.config.section import FilePath, Name, Section
@@ -47,6 +48,8 @@ class Config(Section):
     )
     half_height: bool = Field(False, description="Use every second row of the picture, for interlaced cameras.")
 
+    hotlists: Hotlists = Field((), description="The lists of wanted plates.")
+    matching: MatchingSettings = Field(MatchingSettings(), description="When a read raises an alert.")
     outputs: OutputList = Field((), description="Where events are sent.")
     store: StoreSettings = Field(StoreSettings(), description="How much history is kept.")
     position: PositionSettings = Field(PositionSettings(), description="Where the unit is.")
