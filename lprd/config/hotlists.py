@@ -8,7 +8,8 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from lprd.alphabet import fold
-from lprd.config.section import Duration, FilePath, Listen, Name, Secret, SecretUrl, Section
+from lprd.config.headers import Headers
+from lprd.config.section import Duration, FilePath, Listen, Name, SecretUrl, Section
 from lprd.urls import Url
 
 LOCAL_LIST = "local"
@@ -78,7 +79,7 @@ class HotlistSettings(Section):
     name: Name = Field(description="Names the list in alerts and metrics.")
     path: FilePath | None = Field(None, description="The file. Give this or url.")
     url: SecretUrl | None = Field(None, description="An https:// address, with user and password if it needs them.")
-    headers: dict[str, Secret] = Field({}, description="Further HTTP headers, such as Authorization.")
+    headers: Headers = Field({}, description="Further HTTP headers, such as Authorization.")
     ca_file: FilePath | None = Field(None, description="Certificates to trust for TLS, in place of the system's.")
     refresh: Duration = Field(60, ge=0.1, description="How often to ask the URL. A file is watched all the time.")
     max_age: Duration | None = Field(172800, description="Alerts from an older list say that it is stale.")
