@@ -1,0 +1,83 @@
+"""The bodies that the JSON API accepts."""
+
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from lprd.errors import LprdError
+from lprd.store.audit import Access
+from lprd.store.query import Query
+
+Text = Annotated[str, Field(max_length=200)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+    user: Text = ""
+    purpose: Text = ""
+
+    def access(self, request: Request) -> Access:
+        """The name is the viewer's own word, so the address that it came from is logged beside it."""
+        name = self.user or request.user[:200] or "console"
+        return Access(f"{name}@{request.client.host}" if request.client else name, self.purpose)
+
+
+class Selection(Body):
+    plate: Text = ""
+    camera: Text = ""
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+    hits_only: bool = False
+
+    def query(self) -> Query:
+        return Query(
+            plate=self.plate or None,
+            camera=self.camera or None,
+            since=self.since,
+            until=self.until,
+            hits_only=self.hits_only,
+        )
+
+
+class Search(Selection):
+    limit: int = Field(50, ge=1, le=1000)
+    after: Text | None = None
+
+
+class Export(Selection):
+    format: Literal["csv", "json", "labelled"] = "csv"
+
+
+class Judgement(Body):
+    verdict: Literal["confirmed", "misread", "other_state", "dismissed"]
+    text: Text = ""
+    revision: int | None = None
+
+
+class Listing(Body):
+    plate: Text
+    reason: Text = ""
+    state: Text = ""
+    hours: float | None = Field(None, gt=0, le=24 * 366)
+
+    @model_validator(mode="after")
+    def _explained(self) -> Self:
+        self.purpose = self.purpose or self.reason
+        return self
+
+
+BodyType = TypeVar("BodyType", bound=Body)
+
+
+async def parse(request: Request, model: type[BodyType]) -> BodyType:
+    # A form on another site cannot send this type.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "send the body as Content-Type: application/json")
+    try:
+        return model.model_validate_json(await request.body())
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise LprdError(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from error

@@ -1,0 +1,64 @@
+// Pages are built only from elements and text nodes, so text from a hotlist can never become markup.
+
+export const byId = (id) => document.getElementById(id);
+
+/** `element("button.primary", {onclick}, "Search")`. Children that are null, false or empty are left out. */
+export function element(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = Object.assign(document.createElement(tag), properties);
+  node.classList.add(...classes);
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+const drawnFrom = new WeakMap();
+
+/** Keeps the nodes of unchanged items in place, so that pictures do not blink and a touch is not lost. */
+export function showItems(parent, items, draw) {
+  const existing = new Map([...parent.children].map((node) => [drawnFrom.get(node), node]));
+  const nodes = items.map((item) => {
+    const key = JSON.stringify(item);
+    const node = existing.get(key) ?? draw(item);
+    existing.delete(key);
+    drawnFrom.set(node, key);
+    return node;
+  });
+  for (const node of [...parent.children]) if (!nodes.includes(node)) node.remove();
+  nodes.forEach((node, index) => {
+    if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
+  });
+}
+
+/** Shows one of the full-screen layers, or hides it if given nothing. Only the top one takes input. */
+export function showLayer(layer, content) {
+  layer.replaceChildren(...(content ? [content] : []));
+  layer.hidden = !content;
+  const stack = [byId("page"), ...document.querySelectorAll(".layer")];
+  const top = stack.findLast((node) => !node.hidden);
+  for (const node of stack) node.inert = node !== top;
+}
+
+let toastTimer;
+
+export function toast(text, tone = "good") {
+  Object.assign(byId("toast"), { textContent: text[0].toUpperCase() + text.slice(1), className: tone, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (byId("toast").hidden = true), tone === "good" ? 3000 : 7000);
+}
+
+/** Wraps an event handler so that its failure is shown, and a second touch does nothing while it runs. */
+export function action(work) {
+  let running = false;
+  return async (event) => {
+    event?.preventDefault();
+    if (running) return;
+    running = true;
+    try {
+      await work(event);
+    } catch (error) {
+      toast(error.message, "bad");
+    } finally {
+      running = false;
+    }
+  };
+}
