@@ -1,0 +1,133 @@
+"""Aligns two rows of slots by an edit distance that knows how doubtful each character is, and blends them."""
+
+from libc.math cimport fabs, fmax, fmin
+
+import numpy as np
+
+cdef enum:
+    NOTHING = 35
+    COLUMNS = 36
+    MOST = 32
+
+cdef enum Move:
+    BOTH
+    FIRST
+    SECOND
+
+# Characters go missing at the ends more easily than in the middle: a frame's edge or another car hides them.
+cdef float END_GAP = 0.6
+cdef float FAINTEST = 0.001
+
+cdef struct Row:
+    int length
+    const float* slots[MOST]
+    # The probability of any character, and of the likeliest one.
+    float presence[MOST]
+    float peak[MOST]
+
+cdef struct Path:
+    int length
+    # From the last pair to the first; -1 where one row has no slot.
+    int first[2 * MOST]
+    int second[2 * MOST]
+
+
+cdef int gather(const float[:, ::1] slots, Row* row) except -1:
+    cdef int index, column
+    if slots.shape[1] != COLUMNS:
+        raise ValueError(f"slots have {COLUMNS} columns")
+    row.length = 0
+    for index in range(slots.shape[0]):
+        if 1 - slots[index, NOTHING] >= FAINTEST and row.length < MOST:
+            row.slots[row.length] = &slots[index, 0]
+            row.presence[row.length] = 1 - slots[index, NOTHING]
+            row.peak[row.length] = 1e-9
+            for column in range(NOTHING):
+                if slots[index, column] > row.peak[row.length]:
+                    row.peak[row.length] = slots[index, column]
+            row.length += 1
+    return 0
+
+
+cdef float difference(const Row* first, int i, const Row* second, int j) noexcept nogil:
+    """0 for slots with the same likeliest character, up to 1 for slots that exclude each other."""
+    cdef float shared = 0
+    cdef int column
+    for column in range(NOTHING):
+        shared += first.slots[i][column] * second.slots[j][column]
+    cdef float unlike = fmax(1 - shared / (first.peak[i] * second.peak[j]), 0)
+    return fabs(first.presence[i] - second.presence[j]) + fmin(first.presence[i], second.presence[j]) * unlike
+
+
+cdef void align(const Row* first, const Row* second, Path* path) noexcept nogil:
+    cdef float costs[MOST + 1][MOST + 1]
+    cdef Move moves[MOST + 1][MOST + 1]
+    cdef float cost
+    cdef int i, j
+    for i in range(first.length + 1):
+        for j in range(second.length + 1):
+            costs[i][j], moves[i][j] = 1e9 if i or j else 0, FIRST if i else SECOND
+            if i and j:
+                costs[i][j], moves[i][j] = costs[i - 1][j - 1] + difference(first, i - 1, second, j - 1), BOTH
+            if i:
+                cost = costs[i - 1][j] + first.presence[i - 1] * (1 if 0 < j < second.length else END_GAP)
+                if cost < costs[i][j]:
+                    costs[i][j], moves[i][j] = cost, FIRST
+            if j:
+                cost = costs[i][j - 1] + second.presence[j - 1] * (1 if 0 < i < first.length else END_GAP)
+                if cost < costs[i][j]:
+                    costs[i][j], moves[i][j] = cost, SECOND
+    i, j, path.length = first.length, second.length, 0
+    while i or j:
+        path.first[path.length] = i - 1 if moves[i][j] != SECOND else -1
+        path.second[path.length] = j - 1 if moves[i][j] != FIRST else -1
+        i, j = i - (path.first[path.length] >= 0), j - (path.second[path.length] >= 0)
+        path.length += 1
+
+
+cdef inline float presence(const Row* row, int index) noexcept nogil:
+    return row.presence[index] if index >= 0 else 0
+
+
+def compare(const float[:, ::1] first_slots, const float[:, ::1] second_slots):
+    cdef Row first, second
+    cdef Path path
+    cdef int step, i, j, start = -1, end = -1
+    cdef float edits = 0, shared = 0, overhang = 0
+    gather(first_slots, &first)
+    gather(second_slots, &second)
+    align(&first, &second, &path)
+    for step in range(path.length):
+        if presence(&first, path.first[step]) > 0.5 and presence(&second, path.second[step]) > 0.5:
+            start, end = step if start < 0 else start, step
+    for step in range(path.length):
+        i, j = path.first[step], path.second[step]
+        if not start <= step <= end:
+            overhang += fabs(presence(&first, i) - presence(&second, j))
+        elif i >= 0 and j >= 0:
+            edits += difference(&first, i, &second, j)
+            shared += fmax(first.presence[i], second.presence[j])
+        else:
+            edits += presence(&first, i) + presence(&second, j)
+            shared += presence(&first, i) + presence(&second, j)
+    return shared, edits, overhang
+
+
+def blend(const float[:, ::1] first_slots, const float[:, ::1] second_slots, float share):
+    cdef Row first, second
+    cdef Path path
+    cdef int step, i, j, column, row
+    gather(first_slots, &first)
+    gather(second_slots, &second)
+    align(&first, &second, &path)
+    result = np.zeros((path.length, COLUMNS), np.float32)
+    cdef float[:, ::1] blended = result
+    for step in range(path.length):
+        i, j, row = path.first[step], path.second[step], path.length - 1 - step
+        blended[row, NOTHING] = (1 - share) * (i < 0) + share * (j < 0)
+        for column in range(COLUMNS):
+            if i >= 0:
+                blended[row, column] += (1 - share) * first.slots[i][column]
+            if j >= 0:
+                blended[row, column] += share * second.slots[j][column]
+    return result

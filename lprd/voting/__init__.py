@@ -1,0 +1,1 @@
+"""Follows plates from frame to frame and merges their reads: one vote for each vehicle pass."""

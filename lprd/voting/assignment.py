@@ -1,0 +1,53 @@
+"""Decides which read of a frame continues which track."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lprd._ext.align import compare
+from lprd.voting.tally import LEGIBLE_WEIGHT
+from lprd.voting.track import Observation, Track
+
+# Log odds, to add to those of the motion. A similar text counts for little, since neighbours may have similar
+# plates; a different one, clearly read, forbids the match wherever the plate is.
+SAME_TEXT = 3.0
+SIMILAR_TEXT = 2.0
+OTHER_TEXT = -16.0
+# After a longer gap, a place no longer tells one moving vehicle from the next.
+LONGEST_GAP = 0.6
+
+
+class Link(NamedTuple):
+    track: Track
+    seen: Observation
+    # False when only the text links them: after shake, a cut or a gap.
+    smoothly: bool
+
+
+def assign(tracks: Sequence[Track], observations: Sequence[Observation], scene: int) -> list[Link]:
+    """Best pairs first; each track and each read is used once."""
+    pairs = [pair for track in tracks for seen in observations if (pair := _pair(track, seen, scene))]
+    links: list[Link] = []
+    for _, link in sorted(pairs, key=lambda pair: -pair[0]):
+        if not any(link.track is taken.track or link.seen is taken.seen for taken in links):
+            links.append(link)
+    return links
+
+
+def _pair(track: Track, seen: Observation, scene: int) -> tuple[float, Link] | None:
+    same = bool(seen.text) and seen.text == track.text
+    gap = seen.frame.time - track.motion.time
+    unbroken = track.scene == scene and (gap <= LONGEST_GAP or track.motion.standing)
+    if unbroken and (fit := track.motion.fit(seen.frame.time, seen.read.box)) > 0:
+        odds = fit + (SAME_TEXT if same else _text_odds(track, seen))
+        if odds > 0:
+            return odds, Link(track, seen, True)
+    return (0.0, Link(track, seen, False)) if same and not seen.read.cut else None
+
+
+def _text_odds(track: Track, seen: Observation) -> float:
+    shared, edits, _ = compare(track.tally.mean, seen.tally.mean)
+    unlike = edits / shared if shared >= 2 else 1.0
+    if unlike < 0.4:
+        return SIMILAR_TEXT * (1 - unlike / 0.4)
+    legible = min(track.tally.best / LEGIBLE_WEIGHT, seen.tally.best / LEGIBLE_WEIGHT, 1.0) ** 0.5
+    return OTHER_TEXT * min((unlike - 0.4) / 0.3, 1.0) * min(track.confidence, seen.read.confidence) * legible

@@ -1,0 +1,84 @@
+"""Decides when a track is worth a vote, and words it."""
+
+from lprd.config.voting import VotingSettings
+from lprd.voting.track import Track
+from lprd.voting.vote import Reason, Vote
+
+# Lettering on signs and vans seldom has the form of a plate, so free text must look more like one.
+PLATENESS_IF_FORMATTED = 0.5
+PLATENESS_IF_FREE = 0.8
+CLEAR_PLATENESS = 0.9
+# At a higher frame rate than this, a real plate shows in more than one frame.
+SLOW_INTERVAL = 0.15
+FRAMES_IF_UNSURE = 3
+# An announced text stands until it is this unlikely, or another is sure.
+ABANDON_BELOW = 0.3
+# Seconds before a second change of mind; it doubles with each, so a borderline parked car goes quiet.
+FIRST_PAUSE = 0.25
+SETTLED_FRAMES = 4
+
+
+def reason_in_view(track: Track, now: float, settings: VotingSettings) -> Reason | None:
+    """Why a track that was just seen needs a vote, if it does."""
+    sure = track.confidence >= settings.sure_confidence and track.agreeing >= 2
+    stood = now - track.motion.first_time >= settings.stood_after
+    told = track.announced
+    if told is None:
+        if not (sure or stood) or track.overlay.undecided or not is_plate(track, settings):
+            return None
+        return "sure" if sure else "stood"
+    if sure and not told.sure:
+        return "sure"
+    differs = track.text != told.text if sure else bool(told.text) and track.confidence_in(told.text) < ABANDON_BELOW
+    if differs and now - told.time >= FIRST_PAUSE * (2**told.changes - 1):
+        return "changed"
+    return "stood" if stood and not told.stood else None
+
+
+def is_plate(track: Track, settings: VotingSettings) -> bool:
+    """Whether there is enough to tell it from a flicker, a sign or an overlay."""
+    if track.confidence < settings.sure_confidence:
+        enough = track.frames >= FRAMES_IF_UNSURE
+    else:
+        enough = track.frames >= 2 or track.first_interval >= SLOW_INTERVAL
+    needed = PLATENESS_IF_FORMATTED if track.formatted else PLATENESS_IF_FREE
+    return enough and track.tally.plateness >= needed and not is_overlay(track)
+
+
+def is_overlay(track: Track) -> bool:
+    # Clocks and counters are all digits, as a few plates are.
+    formatted = track.formatted and not track.text.isdigit()
+    return track.overlay.is_overlay(plate_like=track.tally.plateness >= CLEAR_PLATENESS, formatted=formatted)
+
+
+def is_settled(track: Track, settings: VotingSettings) -> bool:
+    """Whether reading it in every frame would add nothing."""
+    told = track.announced
+    if told and told.sure and told.text == track.text and track.confidence >= settings.sure_confidence:
+        return track.agreeing >= SETTLED_FRAMES
+    return track.motion.standing
+
+
+def shown_text(track: Track, settings: VotingSettings) -> str | None:
+    return track.candidates[0].text if track.candidates and track.confidence >= settings.min_confidence else None
+
+
+def vote_of(track: Track, reason: Reason, settings: VotingSettings) -> Vote:
+    assert track.announced and track.sight
+    stands = reason != "withdrawn"
+    return Vote(
+        key=track.announced.key,
+        reason=reason,
+        text=shown_text(track, settings) if stands else None,
+        confidence=track.confidence if stands else 0.0,
+        candidates=track.candidates if stands else (),
+        slots=track.slots if stands else track.slots[:0],
+        first_time=track.motion.first_time,
+        last_time=track.motion.time,
+        frames=track.frames,
+        frame=track.sight.frame,
+        box=track.sight.read.box,
+        sharpness=track.sight.read.sharpness,
+        direction=track.motion.direction(),
+        agreement=track.agreeing / track.frames,
+    )

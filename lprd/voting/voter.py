@@ -1,0 +1,177 @@
+"""One camera's voter: reads in, one vote for each vehicle pass out."""
+
+import itertools
+from collections.abc import Sequence
+
+from lprd.config.voting import VotingSettings
+from lprd.recognition.formats import PlateFormats
+from lprd.values import Frame, Picture, PlateRead
+from lprd.voting import cuts, identity, reporting
+from lprd.voting.assignment import LONGEST_GAP, assign
+from lprd.voting.tally import Calibration, weight_of
+from lprd.voting.track import Announced, Observation, Track
+from lprd.voting.vote import Reason, Sighting, Vote
+
+MOST_READS = 16
+MOST_OPEN = 32
+MOST_REMEMBERED = 128
+# Frames are large: of the passes that have gone, only the latest few keep theirs.
+KEPT_PICTURES = 4
+
+
+class Voter:
+    """Not thread-safe. It knows no clock but Frame.time, so the same frames always give the same votes."""
+
+    def __init__(
+        self, formats: PlateFormats, settings: VotingSettings | None = None, calibration: Calibration | None = None
+    ) -> None:
+        self._formats = formats
+        self._settings = settings or VotingSettings()
+        self._calibration = calibration or Calibration()
+        self._open: list[Track] = []
+        self._gone: list[Track] = []
+        self._keys = itertools.count(1)
+        self._numbers = itertools.count(1)
+        self._time = 0.0
+        self._scene = 0
+        self._thumbnail: Picture | None = None
+
+    @property
+    def settled(self) -> bool:
+        """Whether frames may be skipped, down to five a second. True when no plate is in view."""
+        recent = (track for track in self._open if self._time - track.motion.time <= LONGEST_GAP)
+        return all(reporting.is_settled(track, self._settings) for track in recent)
+
+    def in_view(self) -> list[Sighting]:
+        return [
+            Sighting(
+                track.announced.key if track.announced else 0,
+                track.motion.box,
+                reporting.shown_text(track, self._settings),
+                track.confidence,
+                track.number,
+            )
+            for track in self._open
+            if track.motion.time == self._time and (track.announced or not reporting.is_overlay(track))
+        ]
+
+    def remembers(self, key: int) -> bool:
+        """False once no further vote can carry this key."""
+        return any(track.announced and track.announced.key == key for track in self._open + self._gone)
+
+    def add(self, frame: Frame, reads: Sequence[PlateRead]) -> list[Vote]:
+        """Takes every frame that was read, in order, with all its reads: unsure ones count too."""
+        votes = self.advance(frame.time)
+        self._time = frame.time
+        if not reads and not self._open:
+            self._thumbnail = None
+            return votes
+        self._notice_cut(frame)
+        seen = self._follow(frame, reads)
+        for track in self._open:
+            track.first_interval = track.first_interval or frame.time - track.motion.first_time
+            if not track.announced:
+                track.overlay.look(frame, track.motion.box)
+        for track in seen:
+            if track in self._open and reporting.reason_in_view(track, frame.time, self._settings):
+                votes += self._report(track)
+        while len(self._open) > MOST_OPEN:
+            votes += self._close(min(self._open, key=lambda track: (track.motion.time, track.frames)))
+        return votes
+
+    def advance(self, time: float) -> list[Vote]:
+        """Closes the passes that have timed out, without a frame."""
+        votes = []
+        while lost := [track for track in self._open if time - track.motion.time > self._settings.lost_after]:
+            votes += self._close(lost[0])
+        # The oldest is checked alone, since this runs for every frame; the others wait for the next pass to close.
+        if self._gone and (votes or self._expired(self._gone[0], time)):
+            self._gone = [track for track in self._gone if not self._expired(track, time)]
+        return votes
+
+    def finish(self) -> list[Vote]:
+        votes = []
+        while self._open:
+            votes += self._close(self._open[0])
+        self._gone.clear()
+        return votes
+
+    def _expired(self, track: Track, time: float) -> bool:
+        # A piece that begins just in time needs a while to be recognised.
+        grace = self._settings.stood_after + self._settings.lost_after
+        return time - track.motion.time > identity.memory_of(track, self._settings) + grace
+
+    def _notice_cut(self, frame: Frame) -> None:
+        before, self._thumbnail = self._thumbnail, cuts.thumbnail(frame.luma)
+        self._scene += before is not None and cuts.is_cut(before, self._thumbnail)
+
+    def _follow(self, frame: Frame, reads: Sequence[PlateRead]) -> list[Track]:
+        """Gives each read to a track, new if need be, and returns those tracks."""
+        if len(reads) > MOST_READS:
+            reads = sorted(reads, key=weight_of)[-MOST_READS:]
+        observations = [Observation(frame, read) for read in reads]
+        tracks = []
+        for track, seen, smoothly in assign(self._open, observations, self._scene):
+            track.add(seen, self._scene, smoothly=smoothly)
+            observations.remove(seen)
+            tracks.append(track)
+        fresh = [
+            Track(next(self._numbers), seen, self._scene, self._formats, self._calibration) for seen in observations
+        ]
+        self._open += fresh
+        tracks += fresh
+        for one, other in itertools.permutations(tracks, 2):
+            if other not in one.beside and not one.motion.box.shared_area(other.motion.box):
+                one.beside.add(other)
+        return tracks
+
+    def _report(self, track: Track) -> list[Vote]:
+        votes: list[Vote] = []
+        if twin := identity.find_twin(track, self._open + self._gone, self._settings):
+            patient = self._time - track.motion.first_time < self._settings.stood_after
+            if twin.in_doubt and patient and not track.announced:
+                return []
+            track, votes = self._join(track, twin.track)
+        reason = reporting.reason_in_view(track, self._time, self._settings)
+        if reason and (track.announced or not identity.is_echo(track)):
+            votes.append(self._announce(track, reason))
+        return votes
+
+    def _close(self, track: Track) -> list[Vote]:
+        if not track.announced and reporting.is_overlay(track):
+            self._open.remove(track)
+            return []
+        if twin := identity.find_twin(track, self._open + self._gone, self._settings):
+            # The joined track is closed in its turn, unless its other piece is still in view.
+            return self._join(track, twin.track)[1]
+        self._open.remove(track)
+        real = track.announced or (reporting.is_plate(track, self._settings) and not identity.is_echo(track))
+        votes = [self._announce(track, "gone")] if real else []
+        self._remember(track)
+        return votes
+
+    def _remember(self, track: Track) -> None:
+        self._gone.append(track)
+        pictured = [gone for gone in self._gone if gone.sight]
+        if len(pictured) > KEPT_PICTURES:
+            min(pictured, key=lambda gone: gone.announced is not None).sight = None
+        if len(self._gone) > MOST_REMEMBERED:
+            self._gone.remove(min(self._gone, key=lambda gone: (gone.announced is not None, gone.motion.standing)))
+
+    def _join(self, track: Track, twin: Track) -> tuple[Track, list[Vote]]:
+        """The piece that was announced first lives on; the other's votes, if any, are withdrawn."""
+        kept, piece = sorted((twin, track), key=lambda each: each.announced.key if each.announced else float("inf"))
+        kept.absorb(piece)
+        piece.sight = piece.sight or kept.sight
+        self._open = [each for each in self._open if each is not track and each is not twin] + [kept]
+        self._gone = [each for each in self._gone if each is not twin]
+        return kept, [reporting.vote_of(piece, "withdrawn", self._settings)] if piece.announced else []
+
+    def _announce(self, track: Track, reason: Reason) -> Vote:
+        told = track.announced = track.announced or Announced(next(self._keys))
+        vote = reporting.vote_of(track, reason, self._settings)
+        told.text, told.time = track.text if vote.text else "", self._time
+        told.sure |= reason == "sure"
+        told.stood |= reason == "stood"
+        told.changes += reason == "changed"
+        return vote

@@ -1,0 +1,59 @@
+import cv2
+import numpy as np
+import pytest
+
+
+def lettered(picture, text, x, y, ink, ground=None):
+    picture = picture.copy()
+    if ground is not None:
+        picture[y - 50 : y + 70, x - 70 : x + 190] = 60
+        picture[y : y + 27, x : x + 120] = ground
+    cv2.putText(picture, text, (x + 2, y + 22), cv2.FONT_HERSHEY_SIMPLEX, 0.8, ink, 2)
+    return picture
+
+
+def film(camera, picture_at, text_at, x, y, **fields):
+    rng = np.random.default_rng(0)
+    for index in range(200):
+        camera.picture = cv2.add(picture_at(index), rng.integers(0, 4, (480, 640), np.uint8))
+        camera.show(camera.read(text_at(index), x + rng.integers(-1, 2), y, **fields))
+    camera.passes()
+    return [vote.text for vote in camera.votes if vote.reason == "gone"]
+
+
+@pytest.mark.parametrize("ink", [0, 180, 250])
+def test_text_that_stays_while_the_world_goes_by_gives_no_vote(camera, ink):
+    road = camera.scenery(0)
+    film(camera, lambda i: lettered(np.roll(road, 6 * i, 1), "AB12CDE", 250, 250, ink), lambda _: "AB12CDE", 250, 250)
+    assert camera.votes == []
+
+
+def test_white_text_at_the_edge_of_a_still_picture_gives_no_vote(camera):
+    picture = lettered(camera.picture // 2, "AB12CDE", 20, 10, 250)
+    film(camera, lambda _: picture, lambda _: "AB12CDE", 20, 10)
+    assert camera.votes == []
+
+
+def test_a_ticking_clock_gives_no_vote(camera):
+    road = camera.picture // 2
+
+    def clock(index):
+        return f"1204{5 + index // 25:02}"
+
+    film(camera, lambda index: lettered(road, clock(index), 250, 250, 250), clock, 250, 250)
+    assert camera.votes == []
+
+
+@pytest.mark.parametrize(
+    ("y", "ink", "ground", "speed"),
+    [(250, 20, 250, 0), (440, 20, 250, 0), (250, 250, 20, 0), (250, 20, 220, 6)],
+    ids=["parked", "parked at the edge", "white on black", "followed in traffic"],
+)
+def test_a_plate_that_stays_on_its_car_gives_its_vote(camera, y, ink, ground, speed):
+    road = camera.scenery(0)
+
+    def picture_at(index):
+        return lettered(np.roll(road, speed * index, 1), "AB12CDE", 250, y, ink, ground)
+
+    assert film(camera, picture_at, lambda _: "AB12CDE", 250, y) == ["AB12CDE"]
+    assert camera.votes[0].last_time < 0.3
