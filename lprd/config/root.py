@@ -16,6 +16,7 @@ from lprd.config.position import PositionSettings
 from lprd.config.section import FilePath, Name, Section
 from lprd.config.service import MetricsSettings, SelfTestSettings, Workers
 from lprd.config.store import StoreSettings
+from lprd.config.voting import VotingSettings
 
 MAX_CAMERAS = 256
 
@@ -48,6 +49,7 @@ class Config(Section):
     )
     half_height: bool = Field(False, description="Use every second row of the picture, for interlaced cameras.")
 
+    voting: VotingSettings = Field(VotingSettings(), description="How the reads of many frames become one event.")
     hotlists: Hotlists = Field((), description="The lists of wanted plates.")
     matching: MatchingSettings = Field(MatchingSettings(), description="When a read raises an alert.")
     outputs: OutputList = Field((), description="Where events are sent.")
