@@ -60,10 +60,14 @@ class Url:
 
 
 def _split_credentials(text: str) -> tuple[str, str]:
-    # After a bare host, an `@` belongs to the path or the query.
-    if _HOST_AND_PORT.match(text):
-        return "", text
+    """An `@` after the first `/`, `?` or `#` is either in the path or the end of a password typed as it is."""
+    authority = re.split(r"[/?#]", text, maxsplit=1)[0]
+    credentials, _, address = authority.rpartition("@")
+    rest = text[len(authority) :]
+    surely_a_host = (
+        ":" not in authority or re.match(r"\[|localhost\b|[\w-]+\.\w", address) or re.match(r"/[^@]*\?[^@]*=", rest)
+    )
+    if "@" not in rest or (surely_a_host and _HOST_AND_PORT.fullmatch(address) and not rest.startswith("#")):
+        return credentials, address + rest
     credentials, _, rest = text.rpartition("@")
-    # With `user:password@host/path?mail=a@b`, the last `@` is in the query.
-    plain = re.match(r"([^/?#]*)@([^/?#@]+/[^?#@]*\?.*=.*)", text)
-    return (plain[1], plain[2]) if plain else (credentials, rest)
+    return credentials, rest

@@ -51,7 +51,7 @@ class Decoder:
 
     def luma(self, frame: av.VideoFrame) -> Picture:
         """Where it can be, this is a view of the decoder's buffer, which it keeps alive."""
-        turns = round((self._rotate - frame.rotation) / 90) % 4
+        turns = self._turns(frame)
         if frame.format.name not in _PLANAR:
             frame = self._reformatter.reformat(frame, format="gray", threads=1)
         plane = frame.planes[0]
@@ -60,6 +60,14 @@ class Decoder:
         if stride < 0:
             luma = luma[::-1].copy()
         return np.asarray(cv2.rotate(luma, _TURNS[turns])) if turns else luma
+
+    def colour(self, frame: av.VideoFrame) -> Picture:
+        picture = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        return np.ascontiguousarray(np.rot90(picture, -self._turns(frame)), np.uint8)
+
+    def _turns(self, frame: av.VideoFrame) -> int:
+        """Clockwise quarter turns. A video's own flag counts anticlockwise."""
+        return round((self._rotate - frame.rotation) / 90) % 4
 
 
 def _area(stream: av.VideoStream) -> int:

@@ -1,5 +1,6 @@
 """One connection to a live source: a network camera, a V4L2 device, or a file played as if it were one."""
 
+import errno
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -68,6 +69,8 @@ def _cause(error: av.FFmpegError, settings: CameraSettings) -> str:
         return "it closed the connection, or does not answer as a camera"
     if settings.is_device and isinstance(error, PermissionError):
         return "permission denied: this user must be in the `video` group"
+    if settings.is_device and error.errno == errno.EBUSY:
+        return "another program, perhaps a running lprd, is using it"
     if settings.is_device and isinstance(error, av.ArgumentError):
         return "it does not offer that size, fps or format, or captures no video"
     return str(error.strerror)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     PlainSerializer,
     PlainValidator,
@@ -68,7 +69,15 @@ def _polygon(points: tuple[Point, ...]) -> tuple[Point, ...]:
     return points
 
 
-Polygon = Annotated[tuple[Point, ...], Field(min_length=3, max_length=200), AfterValidator(_polygon)]
+def _points(value: object) -> object:
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        raise ValueError("is a list of polygons, each a list of points: - [[0, 0.5], [1, 0.5], [1, 1], [0, 1]]")
+    return value
+
+
+Polygon = Annotated[
+    tuple[Point, ...], Field(min_length=3, max_length=200), BeforeValidator(_points), AfterValidator(_polygon)
+]
 Source = Annotated[Url | Path, PlainValidator(_source), PlainSerializer(str), WithJsonSchema({"type": "string"})]
 
 

@@ -51,7 +51,7 @@ _UNITS = {
     "y year years": 365 * 86400,
 }
 _SECONDS = {name: seconds for names, seconds in _UNITS.items() for name in names.split()}
-_TERM = r"(\d+(?:\.\d+)?) *([A-Za-z]+) *"
+_TERM = r"(\d{1,12}(?:\.\d+)?) *([A-Za-z]+) *"
 
 
 def parse_duration(text: str) -> float:
@@ -71,7 +71,7 @@ def _seconds(value: object) -> object:
 def _bytes(value: object) -> object:
     if not isinstance(value, str) or value == "0":
         return value
-    if not re.fullmatch(r"\d+(\.\d+)? *([kmgt]i?b?|b)", value.strip(), re.IGNORECASE):
+    if not re.fullmatch(r"\d{1,15}(\.\d+)? *([kmgt]i?b?|b)", value.strip(), re.IGNORECASE):
         raise ValueError("must be a size with its unit, such as 500MB or 2GB")
     return int(pydantic.TypeAdapter(pydantic.ByteSize).validate_python(value.strip().lower().removesuffix("b") + "b"))
 

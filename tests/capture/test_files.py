@@ -68,6 +68,8 @@ def test_rotation(tmp_path, flag, setting):
     (frame,) = read(tmp_path / "a.mp4", rotate=setting)
     # The flag counts anticlockwise, as np.rot90 does, and the setting clockwise.
     assert np.array_equal(frame.luma > 128, np.rot90(picture, (flag - setting) // 90) > 128)
+    (coloured,) = read(tmp_path / "a.mp4", rotate=setting, colour=True)
+    assert np.array_equal(coloured.luma[:, :, 1] > 128, frame.luma > 128)
 
 
 def test_joined_recordings_may_change_size_and_restart_their_clock(tmp_path):

@@ -1,0 +1,54 @@
+# `make demo` and `make test` set up all they need in .venv. They need Python 3.11 or later and a C/C++ compiler.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+# With EXTRAS=test,train the training code is checked too. That installs PyTorch, a large download.
+EXTRAS ?= test
+# The tests mostly wait for servers, so more of them than there are cores can run at once.
+JOBS ?= 4
+
+.PHONY: demo test lint types pytest format schema clean
+.NOTPARALLEL:
+
+demo: .venv/lprd.stamp
+	$(BIN)/lprd demo
+
+test: lint types pytest
+
+lint: .venv/$(EXTRAS).stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/cython-lint $(wildcard ext/*.pyx ext/*.pxd ext/*.pxi)
+
+# The code that uses PyTorch cannot be checked without its types.
+types: .venv/$(EXTRAS).stamp
+	$(BIN)/mypy $(if $(wildcard .venv/lib/*/site-packages/torch),,--exclude lprd/training/networks --follow-imports=silent) lprd
+
+pytest: .venv/$(EXTRAS).stamp
+	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal --durations 10
+
+format: .venv/$(EXTRAS).stamp
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+schema: .venv/lprd.stamp
+	$(BIN)/lprd check --schema > configs/lprd.schema.json
+
+clean:
+	rm -rf .venv .tools build dist *.egg-info lprd/_ext/*.so
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("lprd needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/lprd.stamp: pyproject.toml setup.py $(wildcard ext/*) | $(BIN)/pip
+	@echo "Installing the libraries and compiling the kernels, which takes a few minutes..."
+	$(PIP) --editable .
+	@touch $@
+
+# Installed by name, since asking for `.[test]` would compile the kernels again.
+.venv/$(EXTRAS).stamp: .venv/lprd.stamp
+	$(BIN)/python -c 'import tomllib; extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]; \
+	print(*(package for name in "$(EXTRAS)".split(",") for package in extras[name]), sep="\n")' > .venv/extras.txt
+	$(PIP) --requirement .venv/extras.txt
+	@touch $@

@@ -1,0 +1,94 @@
+"""`lprd check`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import quote
+
+import typer
+
+from lprd.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
+from lprd.cli.output import print_json, progress
+from lprd.errors import LprdError
+
+if TYPE_CHECKING:
+    from lprd.config.root import Config
+
+
+def command(
+    config: ConfigOption = DEFAULT_CONFIG,
+    probe: Annotated[bool, typer.Option("--probe", help="Watch each camera, and judge its plates.")] = False,
+    seconds: Annotated[float, typer.Option(min=0.1, max=3600, metavar="N", help="How long --probe watches.")] = 10,
+    snapshots: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Probe, and save a picture from each camera.")
+    ] = None,
+    syntax_only: Annotated[bool, typer.Option("--syntax-only", help="Open nothing that the config names.")] = False,
+    schema: Annotated[bool, typer.Option("--schema", help="Print the config's JSON Schema instead.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Validate a config and what it names; try its cameras. The status is 1 if there is an error."""
+    from lprd.config.loader import load_config
+    from lprd.config.schema import json_schema
+
+    if schema:
+        print(json.dumps(json_schema(), indent=2))
+        return
+    probe = probe or snapshots is not None
+    if syntax_only and probe:
+        raise typer.BadParameter("--syntax-only opens no camera")
+    settings, report = load_config(config), _Report(as_json)
+    report.add("config", "ok", str(config))
+    if syntax_only:
+        return
+
+    from lprd.service.preflight import preflight
+
+    for finding in preflight(settings, config):
+        if not (probe and finding.subject.startswith("camera ")):
+            report.add(*finding)
+    if probe and not report.failed & {"engine", "plate formats"}:
+        _probe(settings, seconds, snapshots, report)
+    if report.failed:
+        raise typer.Exit(1)
+
+
+class _Report:
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.failed: set[str] = set()
+
+    def add(self, subject: str, level: str, message: str, **figures: Any) -> None:
+        if level == "error":
+            self.failed.add(subject)
+        if self.as_json:
+            print_json({"subject": subject, "level": level, "message": message, **figures})
+        else:
+            colour = {"ok": "green", "warning": "yellow", "error": "red"}[level]
+            typer.echo(f"{typer.style(f'{level:8}', colour)}{subject}: {message}")
+
+
+def _probe(config: "Config", seconds: float, snapshots: Path | None, report: _Report) -> None:
+    import logging
+
+    from lprd.recognition.annotate import save_picture
+    from lprd.recognition.recognizer import Recognizer
+    from lprd.service.survey import Survey, run_surveys
+
+    if snapshots:
+        try:
+            snapshots.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise LprdError(f"{snapshots}: cannot be made: {error.strerror}") from error
+    # The report says what the cameras would log.
+    logging.getLogger("lprd.capture").addHandler(logging.NullHandler())
+    recognizer = Recognizer(**config.recognizer_options())
+    surveys = [Survey(camera, recognizer, config.voting, seconds) for camera in config.cameras]
+    with progress("Watching the cameras", seconds) as advance:
+        run_surveys(surveys, seconds, advance)
+    for survey in surveys:
+        name, (level, message), saved = survey.settings.name, survey.verdict(), None
+        if snapshots and (picture := survey.snapshot()) is not None:
+            saved = snapshots / f"{quote(name, safe=' ')}.jpg"
+            save_picture(saved, picture)
+            message += f" Snapshot: {saved}"
+        report.add(f"camera {name}", level, message, **survey.figures(), snapshot=saved and str(saved))

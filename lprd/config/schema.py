@@ -1,0 +1,36 @@
+"""The config's JSON Schema, for editors."""
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from lprd.config.root import Config
+from lprd.config.section import Listen, Section
+
+
+class _ForYaml(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def str_schema(self, schema: Any) -> dict[str, Any]:
+        # An editor takes `unit: 12` for a number, where lprd keeps the text.
+        return super().str_schema(schema) | {"type": ["string", "number"]}
+
+    def literal_schema(self, schema: Any) -> dict[str, Any]:
+        numbers = [int(choice) for choice in schema["expected"] if str(choice).isdecimal()]
+        return {"enum": [*schema["expected"], *numbers]}
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        described, default = super().default_schema(schema), schema.get("default")
+        if isinstance(default, Listen):
+            described["default"] = str(default)
+        elif isinstance(default, Section):
+            del described["default"]
+        elif default and "examples" in described:
+            # Durations and sizes are written with their unit.
+            described["default"] = f"{default}{described['examples'][0][-1]}"
+        return described
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": _ForYaml.schema_dialect, **Config.model_json_schema(schema_generator=_ForYaml), "title": "lprd"}
