@@ -49,5 +49,5 @@ def _text_odds(track: Track, seen: Observation) -> float:
     unlike = edits / shared if shared >= 2 else 1.0
     if unlike < 0.4:
         return SIMILAR_TEXT * (1 - unlike / 0.4)
-    legible = min(track.tally.best / LEGIBLE_WEIGHT, seen.tally.best / LEGIBLE_WEIGHT, 1.0) ** 0.5
+    legible: float = min(track.tally.best / LEGIBLE_WEIGHT, seen.tally.best / LEGIBLE_WEIGHT, 1.0) ** 0.5
     return OTHER_TEXT * min((unlike - 0.4) / 0.3, 1.0) * min(track.confidence, seen.read.confidence) * legible

@@ -1,0 +1,1 @@
+"""Rendered vehicle passes: for calibrating the vote, and for the demo."""
