@@ -11,7 +11,7 @@ Message: TypeAlias = dict[str, Any]
 
 def raises_alarm(event: PlateEvent) -> bool:
     """Whether someone must be told: it has a hit that is not held back, or it changes an earlier alert."""
-    return event.type == "retraction" or event.type == "correction" or any(not hit.repeat for hit in event.hits)
+    return event.type in ("correction", "retraction") or any(not hit.repeat for hit in event.hits)
 
 
 def marked(hit: Hit) -> str:
@@ -96,15 +96,15 @@ def from_message(message: Message, slots: Slots) -> PlateEvent:
         direction=message["direction"],
         clock=message["clock"],
         position=message["position"] and Position(**message["position"]),
-        hits=tuple(map(_hit, message["hits"])),
+        hits=tuple(map(hit_from_fields, message["hits"])),
         video_span=message["video_span"] and tuple(message["video_span"]),
         corrected_from=message["corrected_from"],
     )
 
 
-def _hit(fields: Message) -> Hit:
-    same = {name: value for name, value in fields.items() if name in Hit.__dataclass_fields__}
-    return Hit(**same | {"list_name": fields["list"], "differing": tuple(fields["differing"])})
+def hit_from_fields(fields: Message) -> Hit:
+    renamed: Message = fields | {"list_name": fields["list"], "differing": tuple(fields["differing"])}
+    return Hit(**{name: value for name, value in renamed.items() if name in Hit.__dataclass_fields__})
 
 
 def _position_fields(position: Position) -> Message:

@@ -1,0 +1,222 @@
+"""`lprd events`: the stored history."""
+
+import getpass
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lprd.cli.options import DEFAULT_CONFIG, JsonOption
+from lprd.errors import LprdError
+
+if TYPE_CHECKING:
+    from lprd.store.audit import Access
+    from lprd.store.history import History
+    from lprd.store.query import Query
+    from lprd.store.records import Record
+
+TABLE_ROWS = 50
+_TIME_HELP = "2026-05-01, '2026-05-01 14:30' (local time), an ISO time with its offset, or an age such as 2h."
+
+
+def command(
+    plate: Annotated[
+        str | None, typer.Argument(help="A plate or part of one; ? stands for one character, * for any.")
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option("--config", "-c", metavar="FILE", help=f"Default: {DEFAULT_CONFIG}.")
+    ] = None,
+    state_dir: Annotated[Path | None, typer.Option(metavar="FOLDER", help="In place of a config file.")] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Match the whole plate, not a part.")] = False,
+    camera: Annotated[str | None, typer.Option(metavar="NAME", help="Only this camera.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help=_TIME_HELP)] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Likewise; a date includes that day.")] = None,
+    hits: Annotated[bool, typer.Option("--hits", help="Only vehicles with a hit.")] = False,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**9, metavar="N", help=f"Default: {TABLE_ROWS}; all in an export.")
+    ] = None,
+    purpose: Annotated[str, typer.Option(metavar="TEXT", help="Why you are looking, for the audit log.")] = "",
+    as_json: JsonOption = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
+    pictures: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also save each crop and frame there.")
+    ] = None,
+    verdicts: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write operators' verdicts there as a labelled set.")
+    ] = None,
+    audit: Annotated[bool, typer.Option("--audit", help="Show the audit log instead.")] = False,
+) -> None:
+    """Search and export the stored history, newest first. Every use goes to the audit log."""
+    from lprd.store.audit import Access
+    from lprd.store.history import History
+    from lprd.store.query import Query
+
+    _at_most_one({"--json": as_json, "--csv": as_csv, "--verdicts": verdicts})
+    _at_most_one({"--config": config, "--state-dir": state_dir})
+    _at_most_one({"--verdicts": verdicts, "--pictures": pictures, "--audit": audit})
+    _at_most_one({"--verdicts": verdicts, "--limit": limit, "--audit": audit})
+    _at_most_one({"--audit": audit, "a plate, --camera or --hits": plate or camera or hits})
+    query = Query(plate, whole, camera, _time("--since", since), _time("--until", until), hits)
+    access = Access(_user(), purpose)
+    with History.open(state_dir or _state_dir(config)) as history:
+        if audit:
+            _show_audit(history, query, access, as_json, as_csv)
+        elif verdicts:
+            _write_verdicts(history, query, access, verdicts)
+        else:
+            _show_events(history, query, access, limit, pictures, "json" if as_json else "csv" if as_csv else "table")
+
+
+def _show_events(
+    history: "History", query: "Query", access: "Access", limit: int | None, pictures: Path | None, form: str
+) -> None:
+    from itertools import islice
+
+    from lprd.store.export import csv_lines, json_lines
+
+    records: Iterable[Record]
+    more = False
+    if form == "table" and not pictures:
+        limit = limit or TABLE_ROWS
+        records = history.search(query, access, limit + 1)
+        records, more = records[:limit], len(records) > limit
+    else:
+        records = islice(history.export(query, access, "export with pictures" if pictures else "export"), limit)
+    if pictures:
+        records = _saving_pictures(history, records, pictures)
+    if form != "table":
+        _print_lines(json_lines(records) if form == "json" else csv_lines(records))
+        return
+    _print_table(("seen", "camera", "plate", "sure", "hit", "verdict", "id"), map(_row, records), "No events match.")
+    if more:
+        print(f"These are the newest {limit}; --limit shows more.", file=sys.stderr)
+
+
+def _row(record: "Record") -> list[str]:
+    from lprd.messages import marked
+    from lprd.outputs.terminal import percent
+
+    event, verdict = record.event, record.verdict
+    guess = f"(unread: {event.candidates[0].text}?)" if event.candidates else "(unread)"
+    hits = [f"{hit.kind} {marked(hit)} on {hit.list_name}" for hit in event.hits or record.withdrawn_hits]
+    return [
+        _local(event.last_seen, event.clock),
+        event.camera,
+        event.text or guess,
+        percent(event.confidence),
+        "retracted: " * record.retracted + ", ".join(hits),
+        f"{verdict.kind} {verdict.text or ''}" if verdict else "",
+        event.id,
+    ]
+
+
+def _show_audit(history: "History", query: "Query", access: "Access", as_json: bool, as_csv: bool) -> None:
+    import json
+
+    from lprd.store.export import audit_csv_lines, audit_fields
+
+    history.audit("read audit log", access, str(query))
+    entries = history.audit_log(query.since, query.until)
+    if as_json or as_csv:
+        _print_lines(audit_csv_lines(entries) if as_csv else (json.dumps(audit_fields(e)) + "\n" for e in entries))
+    else:
+        rows = ([_local(e.time, e.clock), e.user, e.action, e.query, e.purpose] for e in entries)
+        _print_table(("time", "user", "action", "query", "purpose"), rows, "No entries match.")
+
+
+def _write_verdicts(history: "History", query: "Query", access: "Access", folder: Path) -> None:
+    from lprd.store.labelled import labelled_files
+
+    if os.path.lexists(folder / "labels.jsonl"):
+        raise LprdError(f"{folder}: already holds a labelled set; name a new folder")
+    count = -1
+    for name, content in labelled_files(history, access, query):
+        _save(folder / name, content)
+        count += 1
+    print(f"{count} labelled {'picture' if count == 1 else 'pictures'} in {folder}", file=sys.stderr)
+
+
+def _saving_pictures(history: "History", records: Iterable["Record"], folder: Path) -> Iterable["Record"]:
+    from lprd.store.export import picture_name
+
+    for record in records:
+        event = history.with_pictures(record.event)
+        for which, jpeg in (("crop", event.crop_jpeg), ("frame", event.frame_jpeg)):
+            if jpeg:
+                _save(folder / picture_name(event, which), jpeg)
+        yield record
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise LprdError(f"{error.filename or path}: {error.strerror}") from error
+
+
+def _print_lines(lines: Iterable[str]) -> None:
+    try:
+        sys.stdout.buffer.writelines(line.encode() for line in lines)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise LprdError(f"the export is incomplete: {error.strerror}") from error
+
+
+def _print_table(header: Sequence[str], rows: Iterable[Sequence[str]], if_empty: str) -> None:
+    from lprd.outputs.terminal import printable
+
+    table = [[printable(cell) for cell in row] for row in rows]
+    if not table:
+        print(if_empty, file=sys.stderr)
+        return
+    table.insert(0, [name.upper() for name in header])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    _print_lines("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in table)
+
+
+def _local(time: datetime, clock: str) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M:%S}" + "?" * (clock == "unsynchronised")
+
+
+def _time(option: str, text: str | None) -> datetime | None:
+    from lprd.config.section import parse_duration
+
+    if text is None:
+        return None
+    text = text.strip()
+    try:
+        try:
+            time = datetime.fromisoformat(text)
+        except ValueError:
+            return datetime.now(UTC) - timedelta(seconds=parse_duration(text.removesuffix("ago").strip()))
+        whole_day = option == "--until" and len(text) <= len("2026-05-01")
+        return (time + timedelta(days=whole_day)).astimezone(UTC)
+    except (ValueError, OverflowError) as error:
+        raise LprdError(f"{option} {text}: expected {_TIME_HELP[:-1]}") from error
+
+
+def _at_most_one(options: dict[str, object]) -> None:
+    given = [name for name, value in options.items() if value]
+    if len(given) > 1:
+        raise LprdError(f"{given[0]} cannot be used with {given[1]}")
+
+
+def _user() -> str:
+    """The person behind sudo, where there is one."""
+    try:
+        return os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
+
+
+def _state_dir(config: Path) -> Path:
+    from lprd.config.loader import load_config
+
+    return load_config(config).state_dir

@@ -1,0 +1,1 @@
+"""Webhooks, MQTT, JSON-lines files and the terminal."""

@@ -1,0 +1,164 @@
+"""The configured outputs, each with its courier."""
+
+import hashlib
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from lprd.config.outputs import FileSettings, MqttSettings, OutputSettings, output_names
+from lprd.errors import LprdError
+from lprd.messages import Message, raises_alarm
+from lprd.outputs.alprd import to_alprd
+from lprd.outputs.courier import Courier, OutputStatus
+from lprd.outputs.jsonl import JsonLinesFile
+from lprd.outputs.transport import Transport
+from lprd.store.outbox import Route
+from lprd.store.store import Store
+from lprd.values import PlateEvent
+
+__all__ = ["Dispatcher", "OutputStatus", "check_outputs"]
+
+CLOSE_SECONDS = 2.0
+DRAIN_POLL_SECONDS = 0.02
+
+
+def _no_format(_text: str) -> bool:
+    return False
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        store: Store,
+        outputs: Sequence[OutputSettings],
+        *,
+        unit: str,
+        cameras: Sequence[str] = (),
+        fits_format: Callable[[str], bool] = _no_format,
+    ) -> None:
+        self._store = store
+        self._couriers: dict[Route, Courier] = {}
+        self._settings: dict[Route, tuple[OutputSettings, str]] = {}
+        self._running = False
+        self.configure(outputs, unit=unit, cameras=cameras, fits_format=fits_format)
+        store.subscribe(self._wake)
+
+    def configure(
+        self,
+        outputs: Sequence[OutputSettings],
+        *,
+        unit: str,
+        cameras: Sequence[str] = (),
+        fits_format: Callable[[str], bool] = _no_format,
+    ) -> None:
+        """Outputs that have not changed are not interrupted. After an error, all are as they were."""
+        wanted = {route: (output, unit) for route, output in zip(_routes(outputs), outputs, strict=True)}
+        couriers: dict[Route, Courier] = {}
+        fresh = []
+        with ExitStack() as undo:
+            for route, (output, _) in wanted.items():
+                if self._settings.get(route) == wanted[route]:
+                    couriers[route] = self._couriers[route]
+                    continue
+                transport = undo.enter_context(closing(_transport(output, route.name, unit, self._to_alprd)))
+                couriers[route] = Courier(self._store, route, transport, output.late_after)
+                fresh.append(couriers[route])
+            undo.pop_all()
+        self._cameras, self._fits_format = list(cameras), fits_format
+        _close([courier for courier in self._couriers.values() if courier not in couriers.values()])
+        self._store.outbox.set_routes(list(couriers))
+        self._store.look_after([c.transport for c in couriers.values() if isinstance(c.transport, JsonLinesFile)])
+        self._couriers, self._settings = couriers, wanted
+        if self._running:
+            for courier in fresh:
+                courier.start()
+
+    def start(self) -> None:
+        self._running = True
+        for courier in self._couriers.values():
+            courier.start()
+
+    def status(self) -> tuple[OutputStatus, ...]:
+        return tuple(courier.status() for courier in self._couriers.values())
+
+    def drain(self, timeout: float = 10.0) -> bool:
+        """Waits for the outbox to empty. What is left after `timeout` is sent after the next start."""
+        deadline = time.monotonic() + timeout
+        for courier in self._couriers.values():
+            courier.wake(urgent=True)
+        while any(status.waiting for status in self.status()):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(DRAIN_POLL_SECONDS)
+        return True
+
+    def close(self) -> None:
+        _close(list(self._couriers.values()))
+
+    def _wake(self, event: PlateEvent) -> None:
+        urgent = raises_alarm(event)
+        for courier in self._couriers.values():
+            if urgent or courier.route.reads_too:
+                courier.wake(urgent)
+
+    def _to_alprd(self, message: Message, camera_ids: dict[str, int]) -> Message:
+        numbers = {name: number for number, name in enumerate(self._cameras, 1)} | camera_ids
+        return to_alprd(message, numbers.get(message["camera"], 0), self._fits_format)
+
+
+def check_outputs(outputs: Sequence[OutputSettings]) -> None:
+    """What can be known without sending anything."""
+    for output in outputs:
+        _transport(output, "", "", lambda message, _: message).close()
+        if isinstance(output, FileSettings):
+            nearest = next(path for path in (output.path, *output.path.absolute().parents) if os.path.lexists(path))
+            _check_writable(output.path, nearest)
+
+
+def _check_writable(path: Path, nearest: Path) -> None:
+    if nearest != path and not nearest.is_dir():
+        raise LprdError(f"{path}: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise LprdError(f"{path}: this user may not write to {nearest}")
+
+
+def _transport(
+    output: OutputSettings, name: str, unit: str, alprd: Callable[[Message, dict[str, int]], Message]
+) -> Transport:
+    # Each library is loaded only by a unit that uses it.
+    if isinstance(output, FileSettings):
+        return JsonLinesFile(output.path)
+    if isinstance(output, MqttSettings):
+        from lprd.outputs.mqtt import Mqtt
+
+        return Mqtt(output, unit, name)
+    from lprd.outputs.webhook import Webhook
+
+    return Webhook(output, (lambda message: alprd(message, output.camera_ids)) if output.format == "alprd" else None)
+
+
+def _routes(outputs: Sequence[OutputSettings]) -> list[Route]:
+    routes = []
+    seen = Counter[str]()
+    for output, name in zip(outputs, output_names(tuple(outputs)), strict=True):
+        if isinstance(output, FileSettings):
+            destination = str(output.path.absolute())
+        else:
+            destination = (
+                f"{output.url}{output.topic if isinstance(output, MqttSettings) else output.url.path_and_query}"
+            )
+        seen[destination] += 1
+        key = hashlib.sha256(f"{destination} {seen[destination]}".encode()).hexdigest()[:12]
+        routes.append(Route(key, name, output.send == "all", output.pictures, output.read_pictures))
+    return routes
+
+
+def _close(couriers: list[Courier]) -> None:
+    for courier in couriers:
+        courier.stop()
+    deadline = time.monotonic() + CLOSE_SECONDS
+    for courier in couriers:
+        courier.join(max(deadline - time.monotonic(), 0))

@@ -1,0 +1,76 @@
+"""Which message to try next, and when, after failures.
+
+A failure alone cannot tell a receiver that is down from a message that it will never take. So a failed message is
+passed over for the others, at a slowing pace. If one of those gets through, it is tried once more, and if it fails
+again it is the message's fault: it waits in a side queue, which cannot hold up the rest.
+"""
+
+import random
+
+from lprd.store.outbox import Ticket
+
+FIRST_PAUSE_SECONDS = 0.25
+LONGEST_PAUSE_SECONDS = 10.0
+# For each message in the side queue, so that however many there are, they take a bounded share of the time.
+SIDE_PAUSE_SECONDS = 30.0
+
+
+class Backoff:
+    def __init__(self) -> None:
+        self.until = 0.0
+        self._pause = FIRST_PAUSE_SECONDS
+
+    def fail(self, now: float, longest: float = LONGEST_PAUSE_SECONDS) -> None:
+        # Spread, so that a fleet does not return to a restarted server all at once.
+        self.until = now + self._pause * random.uniform(0.5, 1)
+        self._pause = min(self._pause * 2, longest)
+
+
+class Retries:
+    def __init__(self) -> None:
+        self.pause = Backoff()
+        self._side: dict[Ticket, Backoff] = {}
+        # Failed since the last success. The passes too, so that a retraction does not overtake its alert in an outage.
+        self._suspects: set[Ticket] = set()
+        self._passed_over: set[str] = set()
+        self._last_chance: set[Ticket] = set()
+
+    def is_next(self, ticket: Ticket) -> bool:
+        return ticket.id not in self._passed_over and ticket not in self._side
+
+    def choose(self, first: Ticket | None, now: float) -> Ticket | None:
+        """`first`, or one from the side queue: an alert there may only have been unlucky, and precedes plain reads."""
+        due = [ticket for ticket, pause in self._side.items() if pause.until <= now]
+        return min([first, *due] if first else due, key=lambda ticket: not ticket.urgent, default=None)
+
+    def start_round(self) -> bool:
+        """Call when nothing is next. True if that brings messages back."""
+        again = bool(self._passed_over)
+        self._passed_over.clear()
+        if not again:
+            # Whatever is left of these has expired.
+            self._suspects.clear()
+            self._last_chance.clear()
+        return again
+
+    def delivered(self, ticket: Ticket) -> None:
+        self.pause = Backoff()
+        self._last_chance |= self._suspects
+        self._suspects.clear()
+        self._passed_over.clear()
+        self.forget(ticket)
+
+    def refused(self, ticket: Ticket, now: float) -> None:
+        if ticket in self._last_chance:
+            self._last_chance.remove(ticket)
+            self._side[ticket] = Backoff()
+        if ticket in self._side:
+            self._side[ticket].fail(now, SIDE_PAUSE_SECONDS * len(self._side))
+        else:
+            self._suspects.add(ticket)
+            self._passed_over.add(ticket.id)
+            self.pause.fail(now)
+
+    def forget(self, ticket: Ticket) -> None:
+        self._last_chance.discard(ticket)
+        self._side.pop(ticket, None)

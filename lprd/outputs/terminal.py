@@ -1,0 +1,129 @@
+"""Events for a person at a terminal: a line for each vehicle, and a banner for each alert."""
+
+import os
+import sys
+from collections import OrderedDict
+from typing import TextIO
+
+from lprd.messages import marked, raises_alarm
+from lprd.values import Hit, PlateEvent
+
+PASSES_REMEMBERED = 1000
+BANNER_WIDTH = 72
+_RED, _AMBER, _BLUE, _BOLD, _DIM = "1;97;41", "1;30;43", "1;97;44", "1", "2"
+
+
+def is_journal(stream: TextIO) -> bool:
+    """A desktop's terminals inherit systemd's variable too, so the stream itself is compared with it."""
+    try:
+        file = os.fstat(stream.fileno())
+    except (OSError, ValueError):
+        return False
+    return os.environ.get("JOURNAL_STREAM") == f"{file.st_dev}:{file.st_ino}"
+
+
+def printable(text: str) -> str:
+    """A hotlist's text must not reach the terminal as control codes."""
+    return "".join(symbol if symbol.isprintable() else " " for symbol in text)
+
+
+def duration(seconds: float) -> str:
+    for name, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds // size:.0f} {name}"
+    return f"{seconds:.0f} s"
+
+
+def percent(confidence: float) -> str:
+    """Never 100%: no read is certain."""
+    return f"{min(confidence, 0.99):.0%}"
+
+
+class Terminal:
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self._stream = stream or sys.stdout
+        self._journal = is_journal(self._stream)
+        self._colour = self._stream.isatty() and not os.environ.get("NO_COLOR")
+        # For each pass, its text and hits as last shown.
+        self._shown: OrderedDict[str, tuple[str | None, set[tuple[str, str, str]]]] = OrderedDict()
+
+    def show(self, event: PlateEvent) -> None:
+        hits = [hit for hit in event.hits if not hit.repeat]
+        keys = {(hit.list_name, hit.plate, str(hit.kind)) for hit in hits}
+        before = self._shown.get(event.id)
+        self._shown[event.id] = event.text, keys
+        if len(self._shown) > PASSES_REMEMBERED:
+            self._shown.popitem(last=False)
+        if raises_alarm(event) and (event.type != "pass" or before is None or keys - before[1]):
+            self._write(
+                [_journal_line(event, hits)] if self._journal else self._banner(event, hits, before and before[1])
+            )
+        elif not self._journal and (before is None or before[0] != event.text):
+            self._write([self._line(event)])
+
+    def _line(self, event: PlateEvent) -> str:
+        plate = self._paint(f"{event.text:<10}", _BOLD) if event.text else self._paint(f"{'(unread)':<10}", _DIM)
+        notes = [percent(event.confidence) if event.text else "   ", event.direction]
+        notes += [f"on list {hit.list_name}" + " (alerted a short while ago)" * hit.repeat for hit in event.hits]
+        return f"{_when(event)}  {printable(event.camera)}  {plate}  {printable('  '.join(notes))}"
+
+    def _banner(self, event: PlateEvent, hits: list[Hit], earlier: set[tuple[str, str, str]] | None) -> list[str]:
+        exact = any(hit.kind == "exact" for hit in hits)
+        title, colour = ("ALERT: EXACT MATCH", _RED) if exact else ("ALERT: POSSIBLE MATCH, check the plate", _AMBER)
+        if not hits:
+            title, colour = "RETRACTED: the earlier alert was a misread", _BLUE
+        elif event.type == "correction":
+            title = "CORRECTED " + title
+        elif all(hit.past for hit in hits):
+            title += " (SEEN IN THE PAST)"
+        fields = [("Read", f"{event.text} ({percent(event.confidence)})" if event.text else "too unsure to report")]
+        for hit in hits:
+            fields += _hit_fields(hit)
+        if not hits and earlier:
+            fields.append(("Not", ", ".join(sorted({plate for _, plate, _ in earlier}))))
+        unsure = " (clock not synchronised)" * (event.clock == "unsynchronised" and not event.video_span)
+        fields.append(("Seen", f"{_when(event)}{unsure}, camera {event.camera}, {event.direction}"))
+        if event.position:
+            fields.append(("At", f"{event.position.latitude:.5f}, {event.position.longitude:.5f}"))
+        edge = self._paint("!!", colour)
+        lines = [f"{edge} {name:<8}{printable(value)}" for name, value in fields]
+        return [
+            self._paint(f"!! {title} ".ljust(BANNER_WIDTH, "!"), colour),
+            *lines,
+            self._paint("!" * BANNER_WIDTH, colour),
+        ]
+
+    def _paint(self, text: str, colour: str) -> str:
+        return f"\x1b[{colour}m{text}\x1b[0m" if self._colour else text
+
+    def _write(self, lines: list[str]) -> None:
+        encoding = self._stream.encoding or "utf-8"
+        self._stream.write("".join(line + "\n" for line in lines).encode(encoding, "replace").decode(encoding))
+        self._stream.flush()
+
+
+def _hit_fields(hit: Hit) -> list[tuple[str, str]]:
+    age = f", {duration(hit.list_age_seconds)} old" if hit.list_age_seconds is not None else ""
+    state = hit.state and f"{hit.state}{' (not a home state)' * hit.out_of_state}: check the state on the plate"
+    fields = {
+        "Listed": f"{marked(hit)} ({hit.kind}, {percent(hit.confidence)})",
+        "List": hit.list_name + age + ", STALE" * hit.stale,
+        "Reason": hit.reason,
+        "Vehicle": hit.vehicle,
+        "State": state,
+        "Urgency": hit.priority,
+    }
+    return [(name, value) for name, value in fields.items() if value]
+
+
+def _journal_line(event: PlateEvent, hits: list[Hit]) -> str:
+    matches = "".join(f", {hit.kind} match on list {hit.list_name}" for hit in hits)
+    return printable(f"{'alert' if event.type == 'pass' else event.type} {event.id}: camera {event.camera}{matches}")
+
+
+def _when(event: PlateEvent) -> str:
+    if event.video_span:
+        return "-".join(
+            f"{tenths // 600}:{tenths % 600 / 10:04.1f}" for tenths in (round(s * 10) for s in event.video_span)
+        )
+    return f"{event.last_seen.astimezone():%Y-%m-%d %H:%M:%S}"

@@ -1,0 +1,72 @@
+"""Messages as HTTP POSTs."""
+
+import json
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import quote
+
+import httpx
+
+from lprd.config.outputs import WebhookSettings
+from lprd.errors import LprdError
+from lprd.messages import Message
+from lprd.outputs.transport import DeliveryError, TooLargeError, Transport, UnreachableError, network_fault, tls_context
+
+# They log each URL and header, tokens included.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+logging.getLogger("httpcore").setLevel(logging.WARNING)
+
+LONGEST_REPLY = 65536
+# An open connection spares an alert the handshakes. Mobile networks silently drop those that idle for longer.
+KEEP_ALIVE_SECONDS = 20
+
+
+class Webhook(Transport):
+    def __init__(self, settings: WebhookSettings, convert: Callable[[Message], Message] | None = None) -> None:
+        self._timeout = settings.timeout
+        self._convert = convert
+        headers = httpx.Headers({"Content-Type": "application/json", "User-Agent": "lprd"})
+        for name, value in settings.headers.items():
+            headers.update({name.encode(): value.get_secret_value().strip().encode()})
+        try:
+            self._url = httpx.URL(settings.url.get_secret_value())
+        except (httpx.InvalidURL, UnicodeError):
+            raise LprdError(f"the webhook at {settings.url} has an invalid URL") from None
+        self._client = httpx.Client(
+            headers=headers,
+            timeout=settings.timeout,
+            # Loading the system's certificates takes time and memory that plain HTTP has no use for.
+            verify=settings.url.scheme == "https" and tls_context(settings),
+            limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
+            trust_env=False,
+        )
+
+    def send(self, message: Message, urgent: bool) -> None:
+        body = json.dumps(self._convert(message) if self._convert else message).encode()
+        key = {"Idempotency-Key": f'"{quote(message["id"])}:{message["revision"]}"'}
+        try:
+            with self._client.stream("POST", self._url, content=body, headers=key) as response:
+                self._discard_reply(response)
+        except (httpx.ConnectError, httpx.ConnectTimeout, UnicodeError) as error:
+            raise UnreachableError(network_fault(error)) from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise DeliveryError(network_fault(error)) from None
+        if not response.is_success:
+            # The receiver's own words could quote the request.
+            cause = f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
+            if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+                raise TooLargeError(cause)
+            raise DeliveryError(cause + "; lprd follows no redirect: correct the url" * response.is_redirect)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _discard_reply(self, response: httpx.Response) -> None:
+        """The status has settled it. A reply that is read to its end leaves the connection open."""
+        deadline = time.monotonic() + self._timeout
+        with suppress(httpx.HTTPError):
+            for _ in response.iter_raw():
+                if response.num_bytes_downloaded > LONGEST_REPLY or time.monotonic() > deadline:
+                    return

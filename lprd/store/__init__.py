@@ -1,0 +1,1 @@
+"""History, the outbox and the audit log, in SQLite."""

@@ -1,0 +1,202 @@
+"""What the console, the command line and the hotlists ask of the store."""
+
+import json
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import datetime
+from itertools import product
+from pathlib import Path
+from typing import Literal, NamedTuple, Self, get_args
+
+from lprd.clock import Clock
+from lprd.errors import LprdError
+from lprd.store.audit import Access, AuditEntry, audit_entries, audit_row
+from lprd.store.database import Row
+from lprd.store.query import Query
+from lprd.store.records import RECORD_COLUMNS, Record, Subject, VerdictKind, to_event, to_record
+from lprd.store.schema import EVENT_TABLES
+from lprd.store.storage import Storage
+from lprd.values import Hit, PlateEvent
+
+__all__ = ["Access", "History", "RecentAlert", "latest_row"]
+
+# Rows are read in pages: an open read would keep deleted rows in SQLite's log.
+PAGE_ROWS = 500
+LONGEST_TEXT = 16
+
+
+class RecentAlert(NamedTuple):
+    hit: Hit
+    age_seconds: float
+    id: str
+
+
+def latest_row(storage: Storage, event_id: str, columns: str) -> Row | None:
+    sql = " UNION ALL ".join(f"SELECT {columns} FROM {table} WHERE id = :id" for table in EVENT_TABLES)
+    return next(iter(storage.read(sql, {"id": event_id})), None)
+
+
+class History:
+    def __init__(self, storage: Storage, *, lasting: bool = True) -> None:
+        self._storage = storage
+        # Whether this process lives on to move rows from memory to a disk that has recovered.
+        self._lasting = lasting
+        self.verdicts_given = _no_verdicts()
+
+    @classmethod
+    @contextmanager
+    def open(cls, state_dir: Path) -> Iterator[Self]:
+        """For a command that runs beside the daemon."""
+        with closing(Storage(state_dir, Clock())) as storage:
+            try:
+                storage.path.stat()
+                permitted = os.access(storage.path, os.R_OK | os.W_OK)
+            except PermissionError:
+                permitted = False
+            except OSError as error:
+                raise LprdError(f"{state_dir}: no history here; `lprd run` has not used this state_dir") from error
+            if not permitted:
+                raise LprdError(f"{storage.path}: cannot be written; run this as the daemon's user, or with sudo")
+            storage.open_disk()
+            yield cls(storage, lasting=False)
+
+    def search(self, query: Query, access: Access, limit: int = 100, after: str | None = None) -> list[Record]:
+        """Newest first. `after` is the cursor of the last record of the page before."""
+        self.audit("search", access, str(query))
+        return self._records(self._page(query, limit, _parse_cursor(after) if after else None))
+
+    def export(self, query: Query, access: Access, action: str = "export") -> Iterator[Record]:
+        self.audit(action, access, str(query))
+        return (record for rows in self._pages(query) for record in self._records(rows))
+
+    def retained(self) -> Iterator[PlateEvent]:
+        """Every pass, newest first, for matching against newly listed plates."""
+        return (to_event(row) for rows in self._pages(Query()) for row in rows)
+
+    def latest(self, limit: int) -> list[Record]:
+        """In the order of storing, which a wrong clock cannot upset."""
+        sql = f"SELECT {RECORD_COLUMNS} FROM {{}} ORDER BY tick DESC, rowid DESC LIMIT ?"
+        rows = _distinct(row for table in EVENT_TABLES for row in self._storage.read(sql.format(table), [limit]))
+        return self._records(sorted(rows, key=lambda row: -row["tick"])[:limit])
+
+    def get(self, event_id: str) -> Record | None:
+        row = latest_row(self._storage, event_id, RECORD_COLUMNS)
+        return self._records([row])[0] if row else None
+
+    def picture(self, event_id: str, which: Literal["crop", "frame"]) -> bytes | None:
+        row = latest_row(self._storage, event_id, "crop AS jpeg" if which == "crop" else "frame AS jpeg")
+        return row["jpeg"] if row else None
+
+    def with_pictures(self, event: PlateEvent) -> PlateEvent:
+        row = latest_row(self._storage, event.id, "crop, frame")
+        return replace(event, crop_jpeg=row["crop"], frame_jpeg=row["frame"]) if row else event
+
+    def unanswered(self, limit: int = 100) -> list[Record]:
+        """Alerts without a verdict, newest first."""
+        sql = f"""SELECT {RECORD_COLUMNS} FROM hits WHERE asked IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM verdicts WHERE verdicts.id = hits.id AND verdicts.revision >= asked
+        ) ORDER BY asked_tick DESC LIMIT ?"""
+        rows = sorted(_distinct(self._storage.read(sql, [limit])), key=lambda row: -row["asked_tick"])
+        return [record for record in self._records(rows) if not record.verdict][:limit]
+
+    def recent_alerts(self, within: float) -> list[RecentAlert]:
+        """Leaves out an alert whose age is unknown: holding the next one back wrongly would be a miss."""
+        timeline = self._storage.timeline
+        sql = f"SELECT {RECORD_COLUMNS} FROM hits WHERE asked IS NOT NULL AND asked_tick >= ? ORDER BY asked_tick"
+        alerts = []
+        for row in _distinct(self._storage.read(sql, [timeline.cutoff(within)])):
+            if (age := timeline.exact_age(row["asked_tick"])) is not None:
+                alerts += [
+                    RecentAlert(hit, age, row["id"]) for hit in to_event(row).hits if not (hit.past or hit.repeat)
+                ]
+        return alerts
+
+    def set_verdict(self, event_id: str, kind: VerdictKind, user: str, text: str | None = None) -> Record:
+        """`text` is what the plate really says, where that is not what was read."""
+        if kind not in get_args(VerdictKind):
+            raise LprdError(f"a verdict is one of {', '.join(get_args(VerdictKind))}")
+        text = _plate_text(text) if text and text.strip() else None
+        storage = self._storage
+        with storage.lock:
+            record = self.get(event_id)
+            if record is None:
+                raise LprdError("this event is no longer stored")
+            self.audit("verdict", Access(user), f"{kind} for {event_id}")
+            row = {"id": event_id, "revision": record.event.revision, "subject": record.subject, "kind": kind}
+            row |= {"text": text, "user": user, "time": storage.clock.now().time.timestamp()}
+            # It names the plate, so it goes to disk no sooner than its read does.
+            passing = storage.memory.read("SELECT 1 FROM reads WHERE id = ?", [event_id])
+            storage.put([("verdicts", row)], "passing" if passing else "vital")
+            self.verdicts_given[record.subject, kind] += 1
+            return self.get(event_id) or record
+
+    def verdict_counts(self) -> dict[tuple[Subject, VerdictKind], int]:
+        """Over the events that are still stored."""
+        counts = _no_verdicts()
+        for row in self._storage.read("SELECT subject, kind, count(*) AS count FROM verdicts GROUP BY 1, 2"):
+            counts[row["subject"], row["kind"]] += row["count"]
+        return counts
+
+    def audit(self, action: str, access: Access, query: str) -> None:
+        rows = [("audit", audit_row(self._storage, action, access, query))]
+        if self._lasting:
+            self._storage.put(rows, "vital")
+        else:
+            self._storage.put_on_disk(rows, vital=True)
+
+    def audit_log(self, since: datetime | None = None, until: datetime | None = None) -> Iterator[AuditEntry]:
+        return audit_entries(self._storage, since, until)
+
+    def _pages(self, query: Query) -> Iterator[list[Row]]:
+        after = None
+        while rows := self._page(query, PAGE_ROWS, after):
+            yield rows
+            after = rows[-1]["seen"], rows[-1]["id"]
+
+    def _page(self, query: Query, limit: int, after: tuple[float, str] | None) -> list[Row]:
+        rows = []
+        for table in ("hits",) if query.hits_only else EVENT_TABLES:
+            condition, parameters = query.condition(table)
+            if after:
+                condition += " AND seen <= :seen AND (seen < :seen OR id < :id)"
+                parameters |= {"seen": after[0], "id": after[1]}
+            sql = f"SELECT {RECORD_COLUMNS} FROM {table} WHERE {condition} ORDER BY seen DESC, id DESC LIMIT :limit"
+            rows += self._storage.read(sql, parameters | {"limit": limit}, complete=True)
+        return sorted(_distinct(rows), key=lambda row: (row["seen"], row["id"]), reverse=True)[:limit]
+
+    def _records(self, rows: list[Row]) -> list[Record]:
+        sql = "SELECT * FROM verdicts WHERE id IN (SELECT value FROM json_each(?))"
+        found = self._storage.read(sql, [json.dumps([row["id"] for row in rows])])
+        verdicts = {verdict["id"]: verdict for verdict in reversed(found)}
+        return [to_record(row, verdicts.get(row["id"])) for row in rows]
+
+
+def _distinct(rows: Iterable[Row]) -> list[Row]:
+    """A pass can be both on disk and, with a later revision, in memory."""
+    newest: dict[str, Row] = {}
+    for row in rows:
+        if row["id"] not in newest or row["revision"] > newest[row["id"]]["revision"]:
+            newest[row["id"]] = row
+    return list(newest.values())
+
+
+def _no_verdicts() -> dict[tuple[Subject, VerdictKind], int]:
+    return dict.fromkeys(product(get_args(Subject), get_args(VerdictKind)), 0)
+
+
+def _parse_cursor(cursor: str) -> tuple[float, str]:
+    seen, _, event_id = cursor.partition("_")
+    try:
+        return float(seen), event_id
+    except ValueError as error:
+        raise LprdError("this is not a cursor from an earlier search") from error
+
+
+def _plate_text(text: str) -> str:
+    plate = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).upper()))
+    if not 0 < len(plate) <= LONGEST_TEXT:
+        raise LprdError(f"a plate has 1 to {LONGEST_TEXT} letters and digits")
+    return plate

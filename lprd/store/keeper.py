@@ -1,0 +1,200 @@
+"""The store's housekeeping, on a thread of its own."""
+
+import logging
+import math
+import shutil
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Protocol
+
+from lprd.config.store import StoreSettings
+from lprd.messages import Message
+from lprd.store.database import Database, companions, size_of
+from lprd.store.outbox import Outbox
+from lprd.store.recovery import Recovery
+from lprd.store.retention import evict, expire
+from lprd.store.storage import DiskError, Storage
+
+log = logging.getLogger(__name__)
+
+MEMORY_BYTES = 24_000_000
+# Evicting stops this far down, so that it is not needed again at once.
+LOW_WATER = 0.9
+# With less than this free (or a twentieth of a small disk), new reads take the place of old ones.
+HEADROOM_BYTES = 200_000_000
+SAVE_TIMELINE_SECONDS = 300.0
+SHRINK_PAGES = 1000
+
+
+class MessageFile(Protocol):
+    """A file of messages outside the database, under the same retention and quota."""
+
+    @property
+    def bytes(self) -> int: ...
+
+    def prune(self, keeps: Callable[[Message], bool]) -> None: ...
+
+
+class Keeper:
+    def __init__(self, storage: Storage, outbox: Outbox, settings: StoreSettings) -> None:
+        self.settings = settings
+        self.files: Sequence[MessageFile] = ()
+        self.evicted = 0
+        self.stopping = threading.Event()
+        self._storage = storage
+        self._outbox = outbox
+        self._recovery = Recovery(storage)
+        self._lock = threading.Lock()
+        self._last: dict[str, float] = {}
+        # Set from the start: the last run may have been cut off between deleting and scrubbing.
+        self._log_holds_deleted = True
+        self._ceiling: int | None = None
+
+    @property
+    def bytes(self) -> int:
+        return size_of(*companions(self._storage.path)) + self._file_bytes()
+
+    def open(self) -> None:
+        with suppress(OSError):
+            self._storage.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self._recovery.open()
+        self._storage.reserve.fill(self.settings.reserve)
+
+    def run(self) -> None:
+        while True:
+            self.tidy()
+            if self.stopping.wait(1):
+                return
+
+    def tidy(self, *, thorough: bool = False) -> None:
+        """Does the jobs that are due, or all of them. One that fails does not hold up the others."""
+        keep = min(self.settings.keep_reads or math.inf, self.settings.keep_hits)
+        with self._lock:
+            if self._storage.timeline.observe() or thorough:
+                self._last.clear()
+            for job, every in (
+                (self._recover, 0),
+                (self._storage.save_timeline, SAVE_TIMELINE_SECONDS),
+                (self._expire_memory, 0),
+                (self._expire_disk, min(keep / 60, 60)),
+                (self._prune_files, keep / 60 if keep < 86400 else 3600),
+                (self._fit_quota, 0),
+                (self._scrub, 0),
+            ):
+                now = self._storage.clock.uptime()
+                if now - self._last.get(job.__name__, -math.inf) >= every:
+                    self._last[job.__name__] = now
+                    self._attempt(job)
+
+    def finish(self) -> None:
+        """A last try for what is only in memory."""
+        self._attempt(self._outbox.retry_removals)
+        with suppress(DiskError):
+            for _ in self._recovery.empty_memory(reads_too=self.settings.keep_reads > 0):
+                pass
+        self._storage.save_timeline()
+
+    def fit_memory(self) -> int:
+        """How many events had to go."""
+        return sum(evict(self._storage.memory, MEMORY_BYTES, self._routes()))
+
+    def _attempt(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except DiskError:
+            # Storage has reported it.
+            pass
+        except OSError as error:
+            log.warning("%s: %s", error.filename or self._storage.path.parent, error.strerror)
+        except Exception:
+            log.exception("the store's housekeeping failed")
+
+    def _recover(self) -> None:
+        self.open()
+        self._outbox.retry_removals()
+        if self._storage.disk:
+            self._work(self._recovery.empty_memory(reads_too=self.settings.keep_reads > 0))
+            self._work(self._recovery.salvage())
+            if self._storage.error and self._storage.reserve.whole:
+                # Any write that succeeds clears the error.
+                self._storage.save_timeline()
+
+    def _expire_memory(self) -> None:
+        self._work(expire(self._storage.memory, self.settings, self._storage.timeline))
+
+    def _expire_disk(self) -> None:
+        settings, timeline = self.settings, self._storage.timeline
+        self._storage.on_disk(lambda disk: self._delete(expire(disk, settings, timeline)))
+        self._storage.on_disk(self._shrink_if_sparse)
+        self._recovery.discard_salvaged(min(settings.keep_reads, settings.keep_hits))
+        timeline.forget_gaps(2 * max(settings.keep_reads, settings.keep_hits, settings.keep_audit))
+
+    def _fit_quota(self) -> None:
+        size = self.bytes
+        disk = shutil.disk_usage(self._storage.path.parent)
+        # History stops growing on a disk that is nearly full. It does not shrink for whatever else is filling it.
+        cramped = disk.free < min(HEADROOM_BYTES, disk.total // 20)
+        self._ceiling = (self._ceiling or size) if cramped else None
+        limit = min(self.settings.quota, self._ceiling or self.settings.quota)
+        if size <= limit:
+            return
+        self._log_holds_deleted = True
+        self._scrub()
+        if self.bytes > limit:
+            self._storage.on_disk(lambda database: self._evict(database, int(limit * LOW_WATER)))
+
+    def _evict(self, disk: Database, limit: int) -> None:
+        # A file's lines go with their events, so each gives up the same share.
+        used = disk.used_and_free_bytes()[0]
+        for count in evict(disk, used * limit // (used + self._file_bytes()), self._routes()):
+            self.evicted += count
+            if self.stopping.is_set():
+                break
+        self._shrink(disk)
+        self._prune_files(strictly=True)
+
+    def _prune_files(self, *, strictly: bool = False) -> None:
+        for file in self.files:
+            file.prune(lambda message: self._is_stored(message) or (not strictly and self._is_recent(message)))
+
+    def _is_stored(self, message: Message) -> bool:
+        sql = "SELECT 1 FROM reads WHERE id = :id UNION ALL SELECT 1 FROM hits WHERE id = :id"
+        return bool(self._storage.read(sql, {"id": message["id"]}, complete=True))
+
+    def _is_recent(self, message: Message) -> bool:
+        """For a line whose event the database has lost, or never had, the date is all there is to go by."""
+        age = self._storage.clock.now().time - datetime.fromisoformat(message["last_seen"])
+        return abs(age.total_seconds()) < (self.settings.keep_hits if message["hits"] else self.settings.keep_reads)
+
+    def _shrink_if_sparse(self, disk: Database) -> None:
+        used, free = disk.used_and_free_bytes()
+        if free > used // 10 + 1_000_000:
+            self._shrink(disk)
+
+    def _shrink(self, disk: Database) -> None:
+        self._log_holds_deleted = True
+        while disk.used_and_free_bytes()[1] and not self.stopping.is_set():
+            disk.shrink(SHRINK_PAGES)
+
+    def _scrub(self) -> None:
+        if self._log_holds_deleted:
+            self._log_holds_deleted = not self._storage.on_disk(Database.scrub)
+
+    def _delete(self, batches: Iterable[int]) -> None:
+        for _ in batches:
+            self._log_holds_deleted = True
+            if self.stopping.is_set():
+                return
+
+    def _work(self, batches: Iterable[object]) -> None:
+        for _ in batches:
+            if self.stopping.is_set():
+                return
+
+    def _routes(self) -> list[str]:
+        return [route.key for route in self._outbox.routes]
+
+    def _file_bytes(self) -> int:
+        return sum(file.bytes for file in self.files)

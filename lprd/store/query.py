@@ -1,0 +1,74 @@
+"""A question put to the history."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+
+from lprd.alphabet import fold
+from lprd.errors import LprdError
+from lprd.messages import timestamp
+
+LONGEST_PLATE = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    # Part of a plate, or with `whole` all of it. `?` stands for one character and `*` for any number.
+    plate: str | None = None
+    whole: bool = False
+    camera: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    hits_only: bool = False
+    judged_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self.plate and len(self.plate) > LONGEST_PLATE:
+            raise LprdError(f"a plate to search for has at most {LONGEST_PLATE} characters")
+        if self.plate and not self._pattern():
+            raise LprdError("a plate to search for needs a letter, a digit, ? or *")
+        if self.since and self.until and self.since.timestamp() > self.until.timestamp():
+            raise LprdError("the search ends before it starts")
+
+    def __str__(self) -> str:
+        """For the audit log."""
+        terms = {
+            "whole plate" if self.whole else "plate": self.plate,
+            "camera": self.camera,
+            "since": self.since and timestamp(self.since),
+            "until": self.until and timestamp(self.until),
+            "only": ", ".join(["hits"] * self.hits_only + ["with a verdict"] * self.judged_only),
+        }
+        return "; ".join(f"{name} {value}" for name, value in terms.items() if value) or "everything"
+
+    def condition(self, table: str) -> tuple[str, dict[str, object]]:
+        """SQL that the table's search index can answer by itself, and its parameters."""
+        pattern = self._pattern()
+        terms = ["1"]
+        if pattern:
+            # instr is about twice as fast as GLOB.
+            literal = pattern.isalnum() and not self.whole
+            read = "instr(plate, :literal)" if literal else "plate GLOB :glob"
+            terms.append(f"({read} OR listed GLOB :listed)" if table == "hits" else read)
+        if self.camera:
+            terms.append("camera = :camera")
+        if self.since:
+            terms.append("seen >= :since")
+        if self.until:
+            terms.append("seen < :until")
+        if self.judged_only:
+            terms.append("id IN (SELECT id FROM verdicts)")
+        among_listed = pattern.replace("?", "[^ ]")
+        return " AND ".join(terms), {
+            "literal": pattern,
+            "glob": pattern if self.whole else f"*{pattern}*",
+            "listed": f"* {among_listed} *" if self.whole else f"*{among_listed}*",
+            "camera": self.camera,
+            "since": self.since and self.since.timestamp(),
+            "until": self.until and self.until.timestamp(),
+        }
+
+    def _pattern(self) -> str:
+        parts = re.split(r"([?*])", unicodedata.normalize("NFKC", self.plate or ""))
+        return "".join(part if part in ("?", "*") else fold(part) for part in parts)

@@ -1,0 +1,97 @@
+"""The tables, and the steps that bring a database of any earlier release up to date.
+
+`tick` is a time on the store's own clock (timeline.py); `seen` and `time` are Unix times. Large columns come last,
+so that SQLite reads the others without them.
+
+SQLite's secure_delete zeroes a deleted row, but not the stale copies that rebalancing a tree leaves in its pages. So
+personal data follows a page's worth of padding, which puts it in overflow pages: those are never rebalanced.
+"""
+
+import sqlite3
+
+from lprd.errors import LprdError
+
+PAGE_BYTES = 1024
+# Plain reads and hits live apart, so that the index that is kept for a year has never held a plain read.
+EVENT_TABLES = ("hits", "reads")
+KEYS = {
+    "state": ("key",),
+    "hits": ("id",),
+    "reads": ("id",),
+    "outbox": ("route", "id", "revision"),
+    "verdicts": ("id",),
+    "audit": ("id",),
+}
+TIMED_TABLES = ("hits", "reads", "outbox", "audit")
+
+_PADDING = f"padding BLOB NOT NULL DEFAULT (zeroblob({PAGE_BYTES}))"
+_EVENT = f"""
+    id TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL,
+    tick REAL NOT NULL,
+    seen REAL NOT NULL,
+    camera TEXT NOT NULL,
+    asked INTEGER,             -- the revision that last called for a verdict
+    asked_tick REAL,
+    {_PADDING},
+    plate TEXT NOT NULL,       -- folded; the best guess if it was not read
+    listed TEXT,               -- the folded plates of every hit that it has had, between spaces
+    raised TEXT,               -- JSON: the hits that were last raised
+    message TEXT NOT NULL,
+    slots BLOB NOT NULL,
+    crop BLOB,
+    frame BLOB
+"""
+
+# Each step is one schema version. Add steps; never change one that has been released.
+MIGRATIONS: list[list[str]] = [
+    [
+        "CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        f"CREATE TABLE reads ({_EVENT})",
+        "CREATE INDEX reads_by_tick ON reads (tick)",
+        "CREATE INDEX reads_for_search ON reads (seen, plate, camera)",
+        f"CREATE TABLE hits ({_EVENT})",
+        "CREATE INDEX hits_by_tick ON hits (tick)",
+        "CREATE INDEX hits_for_search ON hits (seen, plate, camera, listed)",
+        "CREATE INDEX hits_asked ON hits (asked_tick, id, asked) WHERE asked IS NOT NULL",
+        f"""CREATE TABLE outbox (
+            route TEXT NOT NULL, id TEXT NOT NULL, revision INTEGER NOT NULL, name TEXT NOT NULL,
+            urgent INTEGER NOT NULL, tick REAL NOT NULL, {_PADDING}, message TEXT NOT NULL, crop BLOB, frame BLOB,
+            PRIMARY KEY (id, revision, route)
+        )""",
+        "CREATE INDEX outbox_in_order ON outbox (route, urgent DESC, tick, revision, id)",
+        "CREATE INDEX outbox_by_tick ON outbox (urgent, tick)",
+        f"""CREATE TABLE verdicts (
+            id TEXT PRIMARY KEY, revision INTEGER NOT NULL, subject TEXT NOT NULL, kind TEXT NOT NULL,
+            user TEXT NOT NULL, time REAL NOT NULL, {_PADDING}, text TEXT
+        )""",
+        "CREATE INDEX verdicts_by_kind ON verdicts (subject, kind)",
+        f"""CREATE TABLE audit (
+            id TEXT PRIMARY KEY, tick REAL NOT NULL, time REAL NOT NULL, clock TEXT NOT NULL, user TEXT NOT NULL,
+            action TEXT NOT NULL, {_PADDING}, query TEXT NOT NULL, purpose TEXT NOT NULL
+        )""",
+        "CREATE INDEX audit_by_tick ON audit (tick)",
+    ],
+]
+
+
+def migrate(connection: sqlite3.Connection, name: str) -> None:
+    """All the missing steps in one transaction, so that a power cut leaves the old version whole."""
+    if _version(connection, name) == len(MIGRATIONS):
+        return
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        for step in MIGRATIONS[_version(connection, name) :]:
+            for statement in step:
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _version(connection: sqlite3.Connection, name: str) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise LprdError(
+            f"{name}: written by a newer lprd (schema {version}; this one knows {len(MIGRATIONS)}). "
+            "Upgrade lprd, or use another state_dir"
+        )
+    return version

@@ -1,0 +1,224 @@
+"""Takes events from the pipeline, writes them down, and only then tells anyone."""
+
+import errno
+import fcntl
+import logging
+import os
+import shutil
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lprd.clock import Clock
+from lprd.config.store import StoreSettings
+from lprd.errors import LprdError
+from lprd.messages import raises_alarm
+from lprd.store.database import Row
+from lprd.store.history import History, latest_row
+from lprd.store.keeper import Keeper, MessageFile
+from lprd.store.outbox import Outbox
+from lprd.store.records import to_row
+from lprd.store.storage import Storage, Worth
+from lprd.values import PlateEvent
+
+log = logging.getLogger(__name__)
+
+MOST_WAITING = 1000
+BATCH_EVENTS = 20
+# A failing disk, as against a mistake in the config.
+_DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
+
+
+@dataclass(frozen=True, slots=True)
+class StoreStatus:
+    bytes: int
+    quota_bytes: int
+    disk_free_bytes: int
+    disk_size_bytes: int
+    reserve_bytes: int
+    # Counts since the start: failed disk operations, reads that found no room in memory, events that the quota took.
+    errors: int
+    dropped: int
+    evicted: int
+    # Why the disk is failing now.
+    error: str | None
+    # How long the write in progress has taken.
+    stalled_seconds: float
+
+
+class Store:
+    def __init__(self, state_dir: Path, settings: StoreSettings, clock: Clock) -> None:
+        self.clock = clock
+        self._claim = _claim(state_dir)
+        self._storage = Storage(state_dir, clock)
+        self.outbox = Outbox(self._storage)
+        self.history = History(self._storage)
+        self._keeper = Keeper(self._storage, self.outbox, settings)
+        self._listeners: list[Callable[[PlateEvent], object]] = []
+        self._changed = threading.Condition()
+        self._waiting: list[PlateEvent] = []
+        self._busy_since: float | None = None
+        self._closing = False
+        self._dropped = 0
+        self._threads = [
+            threading.Thread(target=self._run, name="store", daemon=True),
+            threading.Thread(target=self._keeper.run, name="store-keeper", daemon=True),
+        ]
+        try:
+            self._keeper.open()
+        except LprdError:
+            self._release()
+            raise
+        self._storage.save_timeline()
+
+    def subscribe(self, listener: Callable[[PlateEvent], object]) -> None:
+        """The listener hears of each event, on the store's thread, once it is on disk or the disk has failed."""
+        self._listeners.append(listener)
+
+    def configure(self, settings: StoreSettings) -> None:
+        self._keeper.settings = settings
+
+    def look_after(self, files: Sequence[MessageFile]) -> None:
+        self._keeper.files = files
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def record(self, event: PlateEvent, *, wait: bool = False) -> None:
+        """Behind a slow disk, plain reads are dropped unless the caller can `wait`. A hit never is."""
+        with self._changed:
+            if wait:
+                self._changed.wait_for(lambda: len(self._waiting) < BATCH_EVENTS)
+            if len(self._waiting) >= MOST_WAITING and not _is_vital(event):
+                self._dropped += 1
+                return
+            self._waiting.append(event)
+            self._changed.notify_all()
+
+    def flush(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._waiting and self._busy_since is None)
+
+    def tidy(self) -> None:
+        """Applies retention and the quota now."""
+        self._keeper.tidy(thorough=True)
+
+    def status(self) -> StoreStatus:
+        storage, busy_since = self._storage, self._busy_since
+        try:
+            size, _, free = shutil.disk_usage(storage.path.parent)
+        except OSError:
+            size = free = 0
+        return StoreStatus(
+            bytes=self._keeper.bytes,
+            quota_bytes=self._keeper.settings.quota,
+            disk_free_bytes=free,
+            disk_size_bytes=size,
+            reserve_bytes=storage.reserve.bytes,
+            errors=storage.errors,
+            dropped=self._dropped,
+            evicted=self._keeper.evicted,
+            error=storage.error or (None if storage.reserve.whole else "the disk is full; only hits are stored"),
+            stalled_seconds=0.0 if busy_since is None else time.monotonic() - busy_since,
+        )
+
+    def close(self) -> None:
+        with self._changed:
+            if self._closing:
+                return
+            self._closing = True
+            self._changed.notify_all()
+        self._keeper.stopping.set()
+        for thread in self._threads:
+            if thread.is_alive():
+                thread.join()
+        self._keeper.finish()
+        self._release()
+
+    def _release(self) -> None:
+        self._storage.close()
+        if self._claim is not None:
+            os.close(self._claim)
+
+    def _run(self) -> None:
+        while events := self._take():
+            try:
+                events = self._save(events)
+            except Exception:
+                log.exception("%d events could not be stored", len(events))
+                self._storage.errors += 1
+            for event in events:
+                for listener in self._listeners:
+                    try:
+                        listener(event)
+                    except Exception:
+                        log.exception("an event could not be announced")
+
+    def _take(self) -> list[PlateEvent]:
+        """A pass with a hit goes first and alone, with its revisions in order."""
+        with self._changed:
+            self._busy_since = None
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._waiting or self._closing)
+            vital = next((event.id for event in self._waiting if _is_vital(event)), None)
+            if vital is None:
+                taken, self._waiting = self._waiting[:BATCH_EVENTS], self._waiting[BATCH_EVENTS:]
+            else:
+                taken = [event for event in self._waiting if event.id == vital]
+                self._waiting = [event for event in self._waiting if event.id != vital]
+            self._busy_since = time.monotonic() if taken else None
+            return taken
+
+    def _save(self, events: list[PlateEvent]) -> list[PlateEvent]:
+        storage = self._storage
+        plain: Worth = "plain" if self._keeper.settings.keep_reads else "passing"
+        batches: dict[Worth, list[tuple[str, Row]]] = {"vital": [], plain: []}
+        latest: dict[str, tuple[str, Row]] = {}
+        letters: list[tuple[str, Row]] = []
+        saved = []
+        with storage.lock:
+            for event in events:
+                previous = latest[event.id][1] if event.id in latest else latest_row(storage, event.id, "*")
+                if previous and event.revision <= previous["revision"]:
+                    # Looking back and a live vote chose the same number. A receiver would drop one as a repeat.
+                    event = replace(event, revision=previous["revision"] + 1)
+                latest[event.id] = to_row(event, storage.timeline.now(), previous)
+                letters += self.outbox.rows(latest[event.id][1], raises_alarm(event))
+                saved.append(event)
+            for table, row in [*latest.values(), *letters]:
+                batches["vital" if latest[row["id"]][0] == "hits" else plain].append((table, row))
+            for worth, rows in batches.items():
+                if rows and not storage.put(rows, worth):
+                    self._dropped += self._keeper.fit_memory()
+        return saved
+
+
+def _is_vital(event: PlateEvent) -> bool:
+    return bool(event.hits) or raises_alarm(event)
+
+
+def _claim(state_dir: Path) -> int | None:
+    """Locks the folder, since two daemons would send each other's messages. None on a failing disk."""
+    try:
+        state_dir.mkdir(0o700, parents=True, exist_ok=True)
+        descriptor = os.open(state_dir, os.O_RDONLY)
+    except OSError as error:
+        if error.errno in _DISK_TROUBLE:
+            return None
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise LprdError(f"{state_dir}: cannot be used as state_dir: {cause}") from error
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        os.close(descriptor)
+        raise LprdError(f"{state_dir}: another lprd is using this state_dir") from error
+    # A file system that has turned itself read-only is a failing disk, and alerts must still go out.
+    if not os.statvfs(descriptor).f_flag & os.ST_RDONLY:
+        for path in (state_dir, *state_dir.glob("lprd.db*")):
+            if not os.access(path, os.R_OK | os.W_OK):
+                os.close(descriptor)
+                raise LprdError(f"{path}: this user may not write to it")
+    return descriptor

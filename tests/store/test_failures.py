@@ -1,0 +1,159 @@
+import os
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing, suppress
+
+import pytest
+
+from lprd.config.outputs import WebhookSettings
+from lprd.config.store import StoreSettings
+from lprd.errors import LprdError
+from lprd.store import schema
+from lprd.store.database import Database
+from lprd.store.store import MOST_WAITING, Store
+from tests.events import make_alert, make_read, on_disk, running, save, texts
+from tests.servers.receiver import Receiver
+from tests.support import ROOT, wait_until
+
+
+def ask(folder, sql):
+    with closing(sqlite3.connect(folder / "lprd.db")) as connection:
+        return connection.execute(sql).fetchall()
+
+
+def test_a_hit_is_on_disk_before_anyone_is_told(tmp_path, clock):
+    with Receiver() as receiver, running(tmp_path, clock, WebhookSettings(url=receiver.url)) as store:
+        seen = []
+        receiver.answer = lambda message: seen.append(ask(tmp_path, "SELECT plate FROM hits")) or 200
+        store.subscribe(lambda event: seen.append(ask(tmp_path, "SELECT plate FROM hits")))
+        save(store, make_alert())
+        receiver.texts(1)
+    assert seen == [[("ABC123",)]] * 2
+
+
+def test_files_are_private(tmp_path, clock):
+    with running(tmp_path / "state", clock) as store:
+        save(store, make_read())
+        assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
+
+
+def test_a_backlog_drops_plain_reads_and_lets_hits_go_first(store):
+    heard, go = [], threading.Event()
+    store.subscribe(lambda event: (heard.append(event.text), go.wait()))
+    store.record(make_read("FIRST"))
+    wait_until(lambda: heard)
+    for _ in range(MOST_WAITING + 5):
+        store.record(make_read())
+    store.record(make_alert("HIT1"))
+    go.set()
+    store.flush()
+    assert heard[:2] == ["FIRST", "HIT1"]
+    assert store.status().dropped == 5
+
+
+def test_a_listener_that_raises_silences_no_other(store):
+    heard = []
+    store.subscribe(lambda event: 1 / 0)
+    store.subscribe(heard.append)
+    save(store, make_alert(), make_alert())
+    assert len(heard) == 2
+
+
+def test_with_the_database_locked_an_alert_is_sent_and_answered_from_memory_then_stored(tmp_path, clock, monkeypatch):
+    monkeypatch.setattr("lprd.store.database.BUSY_MILLISECONDS", 20)
+    alert = make_alert()
+    with Receiver() as receiver, running(tmp_path, clock, WebhookSettings(url=receiver.url)) as store:
+        with closing(sqlite3.connect(tmp_path / "lprd.db")) as other:
+            other.execute("BEGIN IMMEDIATE")
+            save(store, alert, make_read("READ1"))
+            assert receiver.texts(1) == ["ABC123"]
+            assert store.status().error == "database is locked"
+            assert [record.event.id for record in store.history.unanswered()] == [alert.id]
+            store.history.set_verdict(alert.id, "confirmed", "officer")
+            assert store.history.unanswered() == []
+        store.tidy()
+        assert store.status().error is None
+        assert ask(tmp_path, "SELECT plate, kind FROM hits JOIN verdicts USING (id)") == [("ABC123", "confirmed")]
+        assert ask(tmp_path, "SELECT plate FROM reads") == [("READ1",)]
+        assert store.outputs.drain(30)
+        assert len(receiver.messages) == 1
+
+
+@pytest.mark.parametrize(
+    "scenario", ["fills_while_running", "full_from_the_start", "smaller_than_the_quota", "read_only"]
+)
+def test_a_really_full_disk(tmp_path, scenario):
+    """A small tmpfs, mounted in a namespace of the child process's own."""
+    mount = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=16m lprd "$0" && exec "$@"', tmp_path]
+    if subprocess.run([*mount, "true"], capture_output=True, check=False).returncode:
+        pytest.skip("this system gives no mount namespace to tests")
+    child = [*mount, sys.executable, "-m", "tests.store.full_disk", scenario, tmp_path]
+    result = subprocess.run(child, cwd=ROOT, capture_output=True, text=True, timeout=300, check=False)
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_file_that_is_no_database_is_set_aside_and_expires(tmp_path, clock):
+    (tmp_path / "lprd.db").write_bytes(b"REMAINS" * 1000)
+    with running(tmp_path, clock, keep_reads=180) as store:
+        save(store, make_alert())
+        store.tidy()
+        assert ask(tmp_path, "SELECT plate FROM hits") == [("ABC123",)]
+        assert on_disk(tmp_path, "REMAINS")
+        clock.advance(181)
+        store.tidy()
+        assert not on_disk(tmp_path, "REMAINS")
+
+
+@pytest.mark.parametrize("harm", ["overwritten", "cut short"])
+def test_undelivered_hits_are_saved_from_a_damaged_database(tmp_path, clock, harm):
+    with Receiver() as receiver:
+        receiver.answer = lambda message: 503
+        webhook = WebhookSettings(url=receiver.url)
+        with running(tmp_path, clock, webhook) as store:
+            save(store, make_alert("HIT1"), *(make_read(f"R{number}") for number in range(300)))
+        path = tmp_path / "lprd.db"
+        middle = path.stat().st_size // 8192 * 4096
+        if harm == "cut short":
+            os.truncate(path, middle)
+        else:
+            with path.open("r+b") as file:
+                file.seek(middle)
+                file.write(b"\xff" * 4096 * 8)
+        receiver.answer = lambda message: 200
+        with running(tmp_path, clock, webhook) as store:
+            # Damage is found by reading it.
+            with suppress(LprdError):
+                texts(store)
+            wait_until(lambda: list(tmp_path.glob("*.salvaged.db")))
+            assert set(receiver.texts(1)) == {"HIT1"}
+            assert len(texts(store)) > 100
+    assert ask(tmp_path, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_two_daemons_cannot_share_a_folder(tmp_path, store, clock):
+    with pytest.raises(LprdError, match="another lprd"):
+        Store(tmp_path, StoreSettings(), clock)
+
+
+def test_a_file_is_no_state_folder(tmp_path, clock):
+    (tmp_path / "state").touch()
+    with pytest.raises(LprdError, match="it is a file"):
+        Store(tmp_path / "state", StoreSettings(), clock)
+
+
+def test_migration_keeps_the_data_and_a_newer_schema_is_refused(tmp_path, clock, monkeypatch):
+    with running(tmp_path, clock) as store:
+        save(store, make_read())
+    with monkeypatch.context() as later:
+        later.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, ["ALTER TABLE reads ADD colour", "NOT SQL"]])
+        with pytest.raises(sqlite3.Error):
+            Database(tmp_path / "lprd.db")
+        assert ask(tmp_path, "SELECT 1 FROM pragma_table_info('reads') WHERE name = 'colour'") == []
+        schema.MIGRATIONS[-1].pop()
+        with running(tmp_path, clock) as store:
+            assert texts(store) == ["ABC123"]
+        assert ask(tmp_path, "SELECT colour FROM reads") == [(None,)]
+    with pytest.raises(LprdError, match="newer lprd"):
+        Store(tmp_path, StoreSettings(), clock)
