@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=lprd.schema.json
 #
-# Only `cameras` is required. After a change: sudo lprd check --probe && sudo systemctl reload lprd
+# Only `cameras` is required. After a change: sudo -u lprd lprd check --probe && sudo systemctl reload lprd
 # Paths are relative to this file. Lengths of time and sizes need their unit: 30s, 3m, 7d, 2GB.
 # ${NAME} is filled in from the environment, or from the file secrets/NAME beside this one.
 

@@ -124,4 +124,4 @@ fi
 for old in "$home"/release-*; do
     [ "$old" = "$release" ] || rm -rf "$old"
 done
-echo "lprd is installed. Edit $config, then: sudo lprd check --probe && sudo systemctl reload lprd"
+echo "lprd is installed. Edit $config, then: sudo -u lprd lprd check --probe && sudo systemctl reload lprd"

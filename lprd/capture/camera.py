@@ -1,5 +1,6 @@
 """A thread that keeps one camera delivering frames, whatever the camera does."""
 
+import atexit
 import logging
 import threading
 import time
@@ -67,8 +68,7 @@ class Camera:
         self.settings = settings
         self._on_frame = on_frame
         self._on_end = on_end
-        run = self._watch if settings.is_live else self._read_file
-        self._thread = threading.Thread(target=run, name=f"camera {settings.name}", daemon=True)
+        self._thread = threading.Thread(target=self._run, name=f"camera {settings.name}", daemon=True)
         self._stopping = threading.Event()
         self._delivering = threading.Lock()
         self._state: State = "connecting"
@@ -83,6 +83,7 @@ class Camera:
         self._reconnect_when_still_for = settings.frozen_after
 
     def start(self) -> None:
+        atexit.register(self._outlive)
         self._thread.start()
 
     def stop(self) -> None:
@@ -102,6 +103,18 @@ class Camera:
         return CameraStatus(
             self._state, self._error, self._frames, self._dropped, self._reconnects, self._size, fps, self._last_frame
         )
+
+    def _run(self) -> None:
+        if self.settings.is_live:
+            self._watch()
+        else:
+            self._read_file()
+        atexit.unregister(self._outlive)
+
+    def _outlive(self) -> None:
+        """While PyAV waits for a camera it calls into Python, which crashes a process that has shut Python down."""
+        self.stop()
+        self._thread.join(2 * self.settings.timeout)
 
     def _read_file(self) -> None:
         settings, failure = self.settings, None

@@ -6,11 +6,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from lprd.config.cameras import CameraSettings
 from lprd.config.console import ConsoleConfig
 from lprd.config.hotlists import Hotlists, MatchingSettings
+from lprd.config.known_plates import KnownPlatesSection
 from lprd.config.outputs import OutputList, check_retention
 from lprd.config.position import PositionSettings
 from lprd.config.section import FilePath, Name, Section
@@ -45,11 +46,15 @@ class Config(Section):
     models: FilePath | None = Field(None, description="A model folder that `lprd train` wrote.")
     formats: tuple[FilePath, ...] = Field((), description="Files of further plate formats.")
     min_confidence: float | None = Field(
-        None, ge=0, le=1, description="A less sure plate is reported as seen but unread. Default: the recognizer's."
+        None,
+        ge=0,
+        le=1,
+        description="A less sure plate is reported as seen but unread. Also sets voting.min_confidence.",
     )
     half_height: bool = Field(False, description="Use every second row of the picture, for interlaced cameras.")
 
     voting: VotingSettings = Field(VotingSettings(), description="How the reads of many frames become one event.")
+    known_plates: KnownPlatesSection | None = Field(None, description="Correct reads against a list, as at a gate.")
     hotlists: Hotlists = Field((), description="The lists of wanted plates.")
     matching: MatchingSettings = Field(MatchingSettings(), description="When a read raises an alert.")
     outputs: OutputList = Field((), description="Where events are sent.")
@@ -69,6 +74,16 @@ class Config(Section):
                 if count > 1:
                     raise ValueError(f"two cameras have {what} {value}")
         return cameras
+
+    @field_validator("voting", mode="before")
+    @classmethod
+    def _same_threshold(cls, voting: object, info: ValidationInfo) -> object:
+        """The daemon reports votes and not single reads, so `min_confidence` alone would change nothing."""
+        if isinstance(voting, VotingSettings):
+            voting = voting.model_dump(exclude_unset=True)
+        if isinstance(voting, dict) and (threshold := info.data.get("min_confidence")) is not None:
+            return {"min_confidence": threshold} | voting
+        return voting
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

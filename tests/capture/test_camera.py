@@ -3,6 +3,8 @@ import gc
 import logging
 import os
 import socket
+import subprocess
+import sys
 import threading
 import time
 from contextlib import ExitStack
@@ -112,6 +114,19 @@ def test_a_camera_that_never_answers_delays_no_other(clip, mediamtx, watch):
         wait_for_frames(watch(mediamtx.url()))
         wait_for_error(impatient, "no video for 0.2 s")
         assert stuck.status.state == "connecting"
+
+
+def test_exit_waits_for_a_thread_that_is_inside_pyav():
+    script = """
+import atexit, socket, threading
+atexit.register(lambda: print(threading.active_count()))
+from lprd.capture.camera import Camera
+from lprd.config.cameras import CameraSettings
+server = socket.create_server(("127.0.0.1", 0))
+Camera(CameraSettings(name="a", source=f"rtsp://127.0.0.1:{server.getsockname()[1]}", timeout=1), print).start()
+connection = server.accept()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"1\n"
 
 
 @pytest.mark.parametrize(("method", "password"), [("basic", PASSWORD.replace(":", "")), ("digest", "p@ss#w+o&r=d!")])

@@ -89,6 +89,12 @@ def test_files_that_cannot_be_read(refusal, tmp_path):
         load_config(tmp_path / "absent.yaml")
 
 
+def test_min_confidence_holds_for_reads_and_for_votes(load):
+    config = load(CAMERA + "min_confidence: 0.7")
+    assert config.recognizer_options()["min_confidence"] == config.voting.min_confidence == 0.7
+    assert load(CAMERA + "min_confidence: 0.7\nvoting: {min_confidence: 0.8}").voting.min_confidence == 0.8
+
+
 def test_own_keys_override_merged_ones(load):
     cameras = load("cameras:\n- &a {name: a, source: a.mp4, rotate: 90}\n- {name: b, <<: *a}").cameras
     assert [(camera.name, camera.rotate) for camera in cameras] == [("a", 90), ("b", 90)]
