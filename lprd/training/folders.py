@@ -13,16 +13,16 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import yaml
-from charset_normalizer import from_bytes
 
 from lprd.alphabet import fold
 from lprd.errors import LprdError
 from lprd.pictures import load_picture
+from lprd.text_files import read_text
 from lprd.training.dataset import PlateLabel, Sample, read_labels
 from lprd.values import Picture
 
 PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
-MAX_LABEL_BYTES = 50_000_000
+MAX_LABEL_MEGABYTES = 50
 MAX_UNPACKED_BYTES = 20_000_000_000
 # The share of a picture that its plate must cover for it to be a crop.
 CROP_SHARE = 0.8
@@ -100,7 +100,7 @@ def _openalpr(files: Sequence[Path], pictures: Sequence[Path]) -> Labelled:
 def _benchmark(path: Path, picture: Path) -> Labelled:
     """The end-to-end benchmark's form. The file's own name says which picture is meant, so renaming both is safe."""
     yield picture, None
-    for number, line in enumerate(_text(path).splitlines(), 1):
+    for number, line in enumerate(read_text(path, MAX_LABEL_MEGABYTES).splitlines(), 1):
         if not line.strip():
             continue
         if not (found := _BENCHMARK_LINE.fullmatch(line.strip())):
@@ -113,7 +113,7 @@ def _benchmark(path: Path, picture: Path) -> Labelled:
 
 def _tagged(path: Path) -> Labelled:
     """The plate tagger's form: one file a plate."""
-    text = _text(path)
+    text = read_text(path, MAX_LABEL_MEGABYTES)
     if "plate_corners_gt" not in text:
         return
     try:
@@ -133,7 +133,7 @@ def _tagged(path: Path) -> Labelled:
 def _ground_truth(path: Path, pictures: Sequence[Path]) -> Labelled:
     """The crop benchmark's form: picture, state and text on each line, with the pictures in or below its folder."""
     by_name = {picture.name: picture for picture in pictures if picture.is_relative_to(path.parent)}
-    for number, line in enumerate(_text(path).splitlines(), 1):
+    for number, line in enumerate(read_text(path, MAX_LABEL_MEGABYTES).splitlines(), 1):
         fields = [field.strip() for field in next(csv.reader([line[:1000]]), [])]
         if not any(fields):
             continue
@@ -183,15 +183,3 @@ def _whole(picture: Path, text: str) -> PlateLabel:
 
 def _plate_text(text: str) -> str | None:
     return "".join(filter(str.isalnum, text.upper())) or None
-
-
-def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_LABEL_BYTES:
-            raise LprdError(f"{path}: a label file may hold at most {MAX_LABEL_BYTES // 10**6} MB")
-        decoded = from_bytes(path.read_bytes(), cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"]).best()
-    except OSError as error:
-        raise LprdError(f"{path}: {error.strerror}") from error
-    if decoded is None:
-        raise LprdError(f"{path}: not a text file")
-    return str(decoded)
