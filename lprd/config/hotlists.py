@@ -87,7 +87,10 @@ class HotlistSettings(Section):
         "change", description="Count the age from the list's last change, or from the last answer of its URL."
     )
     max_shrink: float = Field(
-        0.3, ge=0, le=1, description="A list of 100 or more that loses a greater share at once is taken as half-written."
+        0.3,
+        ge=0,
+        le=1,
+        description="A list of 100 or more that loses a greater share at once is taken as half-written.",
     )
     allow_empty: bool = Field(False, description="Accept a file that has a header or a comment and no entries.")
     action: Literal["alert", "ignore"] = Field("alert", description="Plates on an `ignore` list raise no alert.")

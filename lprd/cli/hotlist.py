@@ -1,0 +1,184 @@
+"""`lprd hotlist`: asks and checks a list, and keeps the local one."""
+
+import getpass
+import math
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lprd.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
+from lprd.cli.output import for_each, print_json, progress, report_error
+from lprd.errors import LprdError
+
+if TYPE_CHECKING:
+    from lprd.hotlist.local import LocalEntry, LocalList
+    from lprd.hotlist.matcher import ListInForce
+
+app = typer.Typer(help="Ask, check or edit a hotlist.", rich_markup_mode=None)
+
+FileArgument = Annotated[
+    Path, typer.Argument(metavar="FILE", help="CSV, text, .xlsx or a feed; also gzipped or zipped.")
+]
+PlatesArgument = Annotated[list[str], typer.Argument(metavar="PLATE...")]
+FormatOption = Annotated[
+    Path | None, typer.Option("--format", metavar="YAML", help="A file with the settings of a hotlist's `format`.")
+]
+ColumnOption = Annotated[
+    str | None, typer.Option("--column", metavar="NAME", help="The plate's column, by name or number: `columns.plate`.")
+]
+DatesOption = Annotated[str | None, typer.Option("--dates", metavar="ORDER", help="day-first or month-first: `dates`.")]
+StateOption = Annotated[str, typer.Option("--state", metavar="CODE", help="The issuing state.")]
+
+
+@app.command()
+def match(
+    file: FileArgument,
+    plates: PlatesArgument,
+    format_file: FormatOption = None,
+    column: ColumnOption = None,
+    dates: DatesOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask a list about plates, as if a camera had read them.
+
+    Every character counts as sharp, but for ? (unreadable) and [8B] (either of these).
+    """
+    from lprd.hotlist.oneshot import matcher_of
+    from lprd.hotlist.report import hit_line
+    from lprd.hotlist.typed import typed_read
+    from lprd.messages import hit_fields
+
+    listed = _load(file, format_file, column, dates)
+    for line in listed.index.description.findings.lines(str(file)):
+        report_error(line)
+    matcher = matcher_of([listed])
+
+    def ask(plate: str) -> None:
+        hits = matcher.match(typed_read(plate))
+        if as_json:
+            print_json({"plate": plate, "hits": list(map(hit_fields, hits))})
+        else:
+            print("\n".join(f"{plate}: {line}" for line in list(map(hit_line, hits)) or ["no hit"]))
+
+    for_each(plates, ask)
+
+
+@app.command()
+def check(
+    file: FileArgument,
+    format_file: FormatOption = None,
+    column: ColumnOption = None,
+    dates: DatesOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say how a list is understood, and name its bad rows. The status is 1 if it cannot be used."""
+    from lprd.hotlist.report import report_fields, report_lines
+
+    index = _load(file, format_file, column, dates).index
+    if as_json:
+        print_json({"file": str(file), **report_fields(index)})
+    else:
+        print("\n".join(report_lines(str(file), index)))
+
+
+@app.command()
+def add(
+    plates: PlatesArgument,
+    expires: Annotated[str, typer.Option(metavar="TIME", help="Such as 30m, 12h or 7d; or never.")] = "24h",
+    state: StateOption = "",
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it is wanted.")] = "",
+    vehicle: Annotated[str, typer.Option(metavar="TEXT", help="What it looks like.")] = "",
+    config: ConfigOption = DEFAULT_CONFIG,
+    as_json: JsonOption = False,
+) -> None:
+    """Put plates on the local list. A running daemon has them within a second.
+
+    Quote a plate that has a space. ? stands for one unknown character, and * for any number.
+    """
+    from lprd.config.section import parse_duration
+
+    try:
+        seconds = math.inf if expires.lower() == "never" else parse_duration(expires)
+    except ValueError as error:
+        raise LprdError(f"--expires {error}, or never") from None
+    _refuse_halves(plates)
+    local = _local_list(config)
+
+    def add_one(plate: str) -> None:
+        entry = local.add(plate, seconds, state=state, reason=reason, vehicle=vehicle)
+        _audit(local, "add", entry.plate, reason)
+        _show(local, entry, as_json)
+
+    for_each(plates, add_one)
+
+
+@app.command()
+def remove(plates: PlatesArgument, state: StateOption = "", config: ConfigOption = DEFAULT_CONFIG) -> None:
+    """Take plates off the local list."""
+    local = _local_list(config)
+
+    def remove_one(plate: str) -> None:
+        if not local.remove(plate, state):
+            raise LprdError(f"{plate} is not on the local list")
+        _audit(local, "remove", plate, "")
+        print(f"{plate}: removed")
+
+    for_each(plates, remove_one)
+
+
+@app.command()
+def show(config: ConfigOption = DEFAULT_CONFIG, as_json: JsonOption = False) -> None:
+    """Print the local list."""
+    local = _local_list(config)
+    for entry in local.entries():
+        _show(local, entry, as_json)
+
+
+def _load(file: Path, format_file: Path | None, column: str | None, dates: str | None) -> "ListInForce":
+    from lprd.config.hotlists import ListFormat
+    from lprd.config.loader import load_model
+    from lprd.hotlist.oneshot import load_list, settings_for
+
+    wanted = load_model(format_file, ListFormat) if format_file else ListFormat()
+    if dates not in (None, "day-first", "month-first"):
+        raise LprdError("--dates must be day-first or month-first")
+    columns = {**wanted.columns, "plate": column} if column else wanted.columns
+    wanted = wanted.model_copy(update={"columns": columns, "dates": dates or wanted.dates})
+    with progress(f"Reading {file.name}", 1) as advance:
+        return load_list(settings_for(file, wanted), advance)
+
+
+def _refuse_halves(plates: list[str]) -> None:
+    """`add 7ABC 123` would list two plates that nobody wants, and miss the one that somebody does."""
+    if len(plates) > 1 and min(map(len, plates)) <= 4:
+        raise LprdError(f'if "{" ".join(plates)}" is one plate, put it in quotes; if not, add them one at a time')
+
+
+def _local_list(config: Path) -> "LocalList":
+    from lprd.clock import Clock
+    from lprd.config.loader import load_config
+    from lprd.hotlist.calendar import Calendar
+    from lprd.hotlist.local import LocalList
+
+    state_dir = load_config(config).state_dir
+    return LocalList(state_dir, Calendar(Clock(), state_dir))
+
+
+def _audit(local: "LocalList", action: str, plate: str, purpose: str) -> None:
+    from lprd.store.history import Access, History
+
+    # Before the daemon's first start there is no log to write to.
+    with suppress(LprdError), History.open(local.path.parent) as history:
+        history.audit(f"hotlist {action}", Access(os.environ.get("SUDO_USER") or getpass.getuser(), purpose), plate)
+
+
+def _show(local: "LocalList", entry: "LocalEntry", as_json: bool) -> None:
+    from lprd.hotlist.report import local_fields, local_line
+
+    if as_json:
+        print_json(local_fields(entry, local.seconds_left(entry)))
+    else:
+        print(local_line(entry, local.seconds_left(entry)))

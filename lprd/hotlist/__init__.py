@@ -1,0 +1,1 @@
+"""Lists of wanted plates: reading their files, keeping them fresh, and matching reads against them."""

@@ -1,0 +1,1 @@
+"""Reads hotlist files as agencies send them and as people save them."""

@@ -1,0 +1,51 @@
+"""The usual names of a list's columns."""
+
+import re
+import unicodedata
+
+_NAMES = {
+    "plate": """plate plates platenumber plateno platenum platenr platetext numberplate vrm vrn lpn lic lp
+        licenseplate licenseplates licenseplatenumber licenseplateno licplate vehicleplate vehicleplatenumber
+        registration registrationnumber registrationno registrationmark registrationplate reg regno regnumber rego
+        vehicleregistration vehicleregistrationnumber vehicleregistrationmark vehiclenumber vehicleno vehiclereg
+        tag tags tagnumber tagno license licensenumber licenseno vehiclelicense
+        kennzeichen kfzkennzeichen kenteken immatriculation plaque targa matricula placa placas patente dominio plaka
+        nrrejestracyjny numerrejestracyjny spz rendszam registreringsnummer regnr bienso""",
+    "state": """state st platestate licensestate licenseplatestate licstate lis tagstate issuingstate stateprovince
+        province jurisdiction registrationstate regstate estado uf""",
+    "reason": "reason category offense offence crime alert alerttype hittype warning grund motivo motif",
+    "vehicle": "vehicle description desc vehicledescription makemodel makeandmodel car fahrzeug vehiculo veiculo",
+    "year": "year vehicleyear modelyear vyr",
+    "make": "make vehiclemake manufacturer brand vma marke marca marque",
+    "model": "model vehiclemodel vmo modell modelo modele",
+    "colour": "colour color vehiclecolour vehiclecolor vco farbe couleur cor",
+    "priority": "priority severity prio urgency",
+    "starts": "effectivedate effective effectivefrom validfrom startdate start starts activefrom gultigab",
+    "ends": """expirydate expiry expires expire expiresat expireson expiredate expiration expirationdate validto
+        validuntil validthrough until enddate end ends effectiveto effectiveuntil weeddate gultigbis""",
+}
+_ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
+# These also name labels, drivers' licences and fleet numbers, so they yield to a plainer name.
+_VAGUE = re.compile(r"tags?|lic|lp|reg|registration|license(number|no)?|vehicle(number|no)")
+_NOT_THE_NUMBER = re.compile(r"state|type|year|colou?r|country|region|exp|date|issu|class|count|image|photo|template")
+
+
+def simplified(name: str) -> str:
+    """Without case, accents, punctuation or a remark in brackets."""
+    name = unicodedata.normalize("NFKD", re.sub(r"(?<=.)\(.*\)", "", name)).casefold()
+    return "".join(filter(str.isalnum, name)).replace("licence", "license")
+
+
+def role_of(name: str) -> str | None:
+    return _ROLES.get(simplified(name))
+
+
+def plate_columns(names: list[str], *, loosely: bool) -> list[int]:
+    """The columns that have the best claim to hold the plate."""
+    simple = list(map(simplified, names))
+    known = [index for index, name in enumerate(simple) if _ROLES.get(name) == "plate"]
+    if plain := [index for index in known if not _VAGUE.fullmatch(simple[index])]:
+        return plain
+    if known or not loosely:
+        return known
+    return [index for index, name in enumerate(simple) if "plate" in name and not _NOT_THE_NUMBER.search(name)]

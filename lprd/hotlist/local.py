@@ -1,0 +1,167 @@
+"""The local list: plates that an operator adds by hand, each for a while."""
+
+import csv
+import fcntl
+import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from lprd.config.hotlists import ListFormat
+from lprd.errors import LprdError
+from lprd.hotlist import limits
+from lprd.hotlist.calendar import Calendar
+from lprd.hotlist.compiler import compile_list
+from lprd.hotlist.index import Index
+from lprd.hotlist.plates import NoPlateError, key_of, plate_of, tidy
+from lprd.hotlist.saving import opened_folder, save
+from lprd.hotlist.states import state_code
+
+DEFAULT_SECONDS = 86400.0
+LONGEST_SECONDS = 100 * 365 * 86400
+LONGEST_TEXT = 500
+
+
+class LocalEntry(BaseModel, frozen=True):
+    plate: str
+    state: str = ""
+    reason: str = ""
+    vehicle: str = ""
+    # Seconds to go, None for never, as of a moment that no setting of the clock can move.
+    remaining: float | None = None
+    boot: str | None = None
+    uptime: float = 0.0
+    # Filled in when a trusted clock is first seen. It counts the time for which the machine is off.
+    ends: float | None = None
+
+
+class _File(BaseModel):
+    version: Literal[1] = 1
+    entries: list[LocalEntry] = []
+
+
+class LocalList:
+    """The daemon and any number of commands may use it at once."""
+
+    def __init__(self, state_dir: Path, calendar: Calendar) -> None:
+        self.path = state_dir / "local-list.json"
+        self._calendar = calendar
+        self._boot = calendar.clock.boot()
+
+    def add(
+        self, plate: str, seconds: float | None = None, *, state: str = "", reason: str = "", vehicle: str = ""
+    ) -> LocalEntry:
+        """Replaces an entry for the same plate and state. `seconds` may be infinite."""
+        seconds = DEFAULT_SECONDS if seconds is None else seconds
+        if not seconds > 0:
+            raise LprdError("the time until the entry expires must be more than 0")
+        if max(map(len, (plate, state, reason, vehicle))) > LONGEST_TEXT:
+            raise LprdError(f"a plate, state, reason or vehicle has at most {LONGEST_TEXT} characters")
+        entry = LocalEntry(
+            plate=_checked(plate),
+            state=state_code(tidy(state)),
+            reason=tidy(reason),
+            vehicle=tidy(vehicle),
+            remaining=seconds if seconds <= LONGEST_SECONDS else None,
+            boot=self._boot,
+            uptime=self._calendar.clock.uptime(),
+        )
+        try:
+            index_of([entry])
+        except LprdError:
+            raise LprdError("the plate is a word for no plate, which no list may hold") from None
+        with self._changing() as entries:
+            key = key_of(entry.plate)
+            entries[:] = [each for each in entries if (key_of(each.plate), each.state) != (key, entry.state)]
+            if len(entries) >= limits.LOCAL_ENTRIES:
+                raise LprdError(f"the local list is full, at {limits.LOCAL_ENTRIES:,} entries; use a hotlist file")
+            entries.append(entry)
+        return entry
+
+    def remove(self, plate: str, state: str | None = None) -> bool:
+        """In every state, unless one is given."""
+        key = key_of(_checked(plate))
+        with self._changing() as entries:
+            count = len(entries)
+            entries[:] = [
+                each for each in entries if key_of(each.plate) != key or (state and state_code(state) != each.state)
+            ]
+            return len(entries) < count
+
+    def entries(self) -> list[LocalEntry]:
+        """Those that have not expired."""
+        try:
+            stored = _File.model_validate_json(self.path.read_bytes()).entries
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise self._fault(error) from error
+        except ValidationError:
+            raise LprdError(f"{self.path}: is damaged, or from a later lprd; delete it to start afresh") from None
+        return [each for each in stored if self.seconds_left(each) > 0]
+
+    def seconds_left(self, entry: LocalEntry) -> float:
+        if entry.remaining is None:
+            return math.inf
+        uptime = self._calendar.clock.uptime()
+        if entry.boot and entry.boot == self._boot:
+            return entry.remaining - (uptime - entry.uptime)
+        by_date = math.inf if entry.ends is None else entry.ends - self._calendar.now().earliest
+        return min(entry.remaining - uptime * bool(self._boot), by_date)
+
+    def checkpoint(self) -> None:
+        """Writes down how long each entry has left, and erases the expired."""
+        if self.path.exists():
+            with self._changing():
+                pass
+
+    @contextmanager
+    def _changing(self) -> Iterator[list[LocalEntry]]:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with opened_folder(self.path.parent) as folder:
+                fcntl.flock(folder, fcntl.LOCK_EX)
+                entries = self.entries()
+                yield entries
+                data = _File(entries=list(map(self._restamped, entries))).model_dump_json().encode()
+                if not self.path.exists() or data != self.path.read_bytes():
+                    save(self.path, data)
+        except OSError as error:
+            raise self._fault(error) from error
+
+    def _restamped(self, entry: LocalEntry) -> LocalEntry:
+        now, left = self._calendar.now(), self.seconds_left(entry)
+        is_current = entry.boot == self._boot
+        if entry.remaining is None or (entry.ends is not None and not is_current and not now.trusted):
+            # The time for which the machine was off is still to be learnt.
+            return entry
+        ends = now.earliest + left if now.trusted else entry.ends
+        return entry.model_copy(
+            update={"remaining": left, "boot": self._boot, "uptime": self._calendar.clock.uptime(), "ends": ends}
+        )
+
+    def _fault(self, error: OSError) -> LprdError:
+        advice = "; run this as the daemon's user, or with sudo" * isinstance(error, PermissionError)
+        return LprdError(f"{self.path}: {error.strerror}{advice}")
+
+
+def index_of(entries: list[LocalEntry]) -> Index:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(["plate", "state", "reason", "vehicle"])
+    writer.writerows((each.plate, each.state, each.reason, each.vehicle) for each in entries)
+    out = io.BytesIO()
+    wanted = ListFormat(separator=",", header_lines=1, encoding="utf-8")
+    compile_list(io.BytesIO(text.getvalue().encode(errors="replace")), out, wanted, {})
+    return Index(out.getvalue())
+
+
+def _checked(plate: str) -> str:
+    try:
+        return plate_of(plate)
+    except NoPlateError as error:
+        raise LprdError(f"the plate {error}") from None

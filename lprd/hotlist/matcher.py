@@ -1,0 +1,151 @@
+"""Asks the lists about a read, and makes the hits that an officer sees."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+
+from lprd._ext.plate_search import fitting
+from lprd.config.hotlists import LOCAL_LIST, HotlistSettings, MatchingSettings
+from lprd.hotlist.calendar import Now
+from lprd.hotlist.entries import Entry
+from lprd.hotlist.index import Index, Keys
+from lprd.hotlist.plates import key_of
+from lprd.hotlist.scoring import Bars, Match, Question, Read, matches
+from lprd.hotlist.states import state_code
+from lprd.values import Hit
+
+# The same number can be wanted in every state; more than this is a fault in the list.
+MOST_ENTRIES = 100
+MOST_HITS = 100
+PRIORITIES = {"critical": 0, "urgent": 0, "high": 1, "medium": 2, "normal": 2, "low": 3}
+
+
+@dataclass(frozen=True, slots=True)
+class ListInForce:
+    settings: HotlistSettings
+    index: Index
+    # When the list was last changed, in seconds since 1970. None for one that does not age.
+    as_of: float | None
+    # Seconds for which it has been in force, whatever the clock says.
+    held_for: Callable[[], float] = lambda: 0.0
+    # For looking back: the keys to search, in place of all.
+    only: Keys | None = None
+
+    def age(self, now: Now) -> float | None:
+        return None if self.as_of is None else max(now.guess - self.as_of, self.held_for())
+
+    def is_stale(self, now: Now) -> bool:
+        return self.settings.max_age is not None and (self.age(now) or 0) > self.settings.max_age
+
+
+class Matcher:
+    """Never changes, so any thread may use it."""
+
+    def __init__(
+        self,
+        lists: Sequence[ListInForce],
+        settings: MatchingSettings,
+        now: Callable[[], Now],
+        bars: Bars | None = None,
+    ) -> None:
+        self._wanted = [each for each in lists if each.settings.action == "alert" and len(each.index)]
+        self._ignored = [each.index for each in lists if each.settings.action == "ignore"]
+        self._ignored_keys = set(map(key_of, settings.ignore)) - {0}
+        self._home = set(map(state_code, settings.home_states))
+        self._exact_confidence = settings.exact_confidence
+        self._bars = (bars or Bars()) if settings.near_matches else None
+        self._now = now
+
+    def match(self, read: Read) -> tuple[Hit, ...]:
+        """Best first."""
+        if not self._wanted:
+            return ()
+        question = Question(read)
+        hits = []
+        for each in self._wanted:
+            keys = each.index.keys if each.only is None else each.only
+            for match in matches(question, keys, each.index, self._bars):
+                hits += self._hits(each, match, question)
+        return tuple(sorted(hits, key=_rank)[:MOST_HITS])
+
+    def _hits(self, listed: ListInForce, match: Match, question: Question) -> list[Hit]:
+        now = self._now()
+        # An officer's own entry outweighs the ignore list: the fleet's cars get stolen too.
+        if listed.settings.name != LOCAL_LIST and self._ignores(match, question, now):
+            return []
+        by_state: dict[str | None, Hit] = {}
+        for row in listed.index.rows(match.key, now.earliest, now.latest)[:MOST_ENTRIES]:
+            entry = Entry.parse(listed.index.record(row), listed.index.description.layout, match.key)
+            hit = self._hit(listed, entry, match, question, now)
+            if listed.index.end(row) <= now.guess:
+                hit = _warned(hit, "expired, if this unit's clock is right; it is not synchronised")
+            by_state[hit.state] = _merged(by_state[hit.state], hit) if hit.state in by_state else hit
+        return list(by_state.values())
+
+    def _hit(self, listed: ListInForce, entry: Entry, match: Match, question: Question, now: Now) -> Hit:
+        is_exact = match.as_read and match.probability >= self._exact_confidence and not entry.was_number
+        hit = Hit(
+            plate=entry.plate,
+            kind="exact" if is_exact else "possible",
+            confidence=match.probability,
+            list_name=listed.settings.name,
+            list_age_seconds=listed.age(now),
+            stale=listed.is_stale(now),
+            differing=differing(entry.plate, question.text),
+            state=entry.state,
+            out_of_state=bool(self._home and entry.state and entry.state not in self._home),
+            reason=entry.reason or listed.settings.reason,
+            vehicle=entry.vehicle,
+            priority=entry.priority or listed.settings.priority,
+            details=entry.details,
+            past=listed.only is not None,
+        )
+        return _warned(hit, "the list may have lost this plate's leading zeros") if entry.was_number else hit
+
+    def _ignores(self, match: Match, question: Question, now: Now) -> bool:
+        # A doubtful read of an ignored plate may be the wanted one beside it.
+        is_sure = question.candidates.get(question.key, 0.0) >= self._exact_confidence
+        return any(
+            key in self._ignored_keys
+            or any(
+                index.rows(each, now.guess, now.guess) for index in self._ignored for each in fitting(index.keys, key)
+            )
+            for key in ([match.key, question.key] if is_sure else [match.key])
+        )
+
+
+def differing(listed: str, read: str) -> tuple[int, ...]:
+    """The places in the listed plate that the read does not confirm."""
+    listed, read = listed.replace("O", "0"), read.replace("O", "0")
+    if re.search(r"[?*]", listed):
+        return tuple(place for place, character in enumerate(listed) if character in "?*")
+    blocks = SequenceMatcher(None, listed, read, autojunk=False).get_matching_blocks()
+    aligned = set(range(len(listed))) - {place for start, _, size in blocks for place in range(start, start + size)}
+    in_place = [place for place, pair in enumerate(zip(listed, read, strict=False)) if pair[0] != pair[1]]
+    return tuple(in_place if len(listed) == len(read) and len(in_place) <= len(aligned) + 1 else sorted(aligned))
+
+
+def _warned(hit: Hit, warning: str) -> Hit:
+    return replace(hit, details={**hit.details, "warning": _joined(hit.details.get("warning"), warning) or ""})
+
+
+def _joined(first: str | None, second: str | None) -> str | None:
+    return f"{first}; {second}" if first and second and second not in first.split("; ") else first or second
+
+
+def _merged(first: Hit, second: Hit) -> Hit:
+    """Two rows for one vehicle make one hit that says all that both do."""
+    names = {**first.details, **second.details}
+    return replace(
+        min(first, second, key=_rank),
+        reason=_joined(first.reason, second.reason),
+        vehicle=_joined(first.vehicle, second.vehicle),
+        details={name: _joined(first.details.get(name), second.details.get(name)) or "" for name in names},
+    )
+
+
+def _rank(hit: Hit) -> tuple[bool, bool, float, float]:
+    priority = (hit.priority or "normal").lower()
+    level = float(priority) if priority.isdecimal() else PRIORITIES.get(priority, PRIORITIES["normal"])
+    return hit.kind != "exact", hit.out_of_state, level, -hit.confidence

@@ -1,0 +1,22 @@
+"""One spelling for each issuing state."""
+
+import re
+
+_NAMES = """AL Alabama, AK Alaska, AZ Arizona, AR Arkansas, CA California, CO Colorado, CT Connecticut, DE Delaware,
+    DC District of Columbia, FL Florida, GA Georgia, HI Hawaii, ID Idaho, IL Illinois, IN Indiana, IA Iowa, KS Kansas,
+    KY Kentucky, LA Louisiana, ME Maine, MD Maryland, MA Massachusetts, MI Michigan, MN Minnesota, MS Mississippi,
+    MO Missouri, MT Montana, NE Nebraska, NV Nevada, NH New Hampshire, NJ New Jersey, NM New Mexico, NY New York,
+    NC North Carolina, ND North Dakota, OH Ohio, OK Oklahoma, OR Oregon, PA Pennsylvania, PR Puerto Rico,
+    RI Rhode Island, SC South Carolina, SD South Dakota, TN Tennessee, TX Texas, UT Utah, VT Vermont, VA Virginia,
+    WA Washington, WV West Virginia, WI Wisconsin, WY Wyoming, AB Alberta, BC British Columbia, MB Manitoba,
+    NB New Brunswick, NL Newfoundland and Labrador, NS Nova Scotia, NT Northwest Territories, NU Nunavut, ON Ontario,
+    PE Prince Edward Island, QC Quebec, SK Saskatchewan, YT Yukon"""
+_CODES = {name: code for code, name in (each.strip().upper().split(" ", 1) for each in _NAMES.split(","))}
+
+
+def state_code(written: str) -> str:
+    """OH for `us-oh`, `0H` and `Ohio`. A state that is not known stays as it is, in capitals."""
+    state = re.sub(r"^[A-Z]{2}[-_](?=\w{2,3}$)", "", written.upper().replace(".", "").strip())
+    if re.fullmatch("0[A-Z]|[A-Z]0", state):
+        return state.replace("0", "O")
+    return _CODES.get(state, state)
