@@ -7,15 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-import yaml
-
+from lprd.config.document import Document, Keys, read_document
 from lprd.errors import LprdError
 from lprd.recognition.formats.patterns import Pattern, parse
 
 SHIPPED = Path(__file__).parents[2] / "data" / "formats"
-LARGEST_FILE = 1 << 20
-DEEPEST_NESTING = 8
 DEFAULT_WEIGHT = 10.0
 DEFAULT_SHARE = 100.0
 KEYS = ("name", "weight", "within", "never", "parts", "formats")
@@ -32,16 +30,46 @@ class Region:
     formats: tuple[tuple[Pattern, float], ...]
 
 
-class _FaultError(Exception):
-    def __init__(self, node: yaml.Node, cause: str) -> None:
-        super().__init__(f"{node.start_mark.line + 1}: {cause}")
+class _Entry(NamedTuple):
+    """A value in a file, which knows its line."""
+
+    document: Document
+    keys: Keys
+    value: object
+
+    def fault(self, cause: str) -> LprdError:
+        return LprdError(f"{self.document.place(self.keys)}: {cause}")
+
+    def fields(self, expected: str) -> dict[str, "_Entry"]:
+        if not isinstance(self.value, dict):
+            raise self.fault(f"expected {expected}")
+        return {key: _Entry(self.document, (*self.keys, key), value) for key, value in self.value.items()}
+
+    def items(self) -> list["_Entry"]:
+        if not isinstance(self.value, list):
+            return [self]
+        return [_Entry(self.document, (*self.keys, index), value) for index, value in enumerate(self.value)]
+
+    def text(self) -> str:
+        if not isinstance(self.value, str):
+            raise self.fault("expected plain text (a pattern that starts with [ needs quotes)")
+        return self.value
+
+    def weight(self) -> float:
+        try:
+            weight = float(self.text().removesuffix("%"))
+        except ValueError:
+            weight = math.nan
+        if not 0 < weight <= 1e9:
+            raise self.fault(f"expected a number above 0, such as 25 or 0.5, not {self.value!r}")
+        return weight
 
 
 def load_regions(extra: Sequence[Path] = ()) -> dict[str, Region]:
     """The shipped regions. A user's file adds regions, or adds formats to those that exist."""
     regions = dict(_shipped())
     for path in extra:
-        _read_file(path, regions, trusted=False)
+        _read_file(path, regions)
     return regions
 
 
@@ -63,119 +91,71 @@ def select(regions: Mapping[str, Region], names: str) -> list[Region]:
 def _shipped() -> dict[str, Region]:
     regions: dict[str, Region] = {}
     for path in sorted(SHIPPED.glob("*.yaml")):
-        _read_file(path, regions, trusted=True)
+        _read_file(path, regions)
     return regions
 
 
-def _read_file(path: Path, regions: dict[str, Region], *, trusted: bool) -> None:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            raise LprdError(f"{path}: a file of plate formats may hold at most 1 MB")
-        if not trusted:
-            _check_nesting(path, data)
-        # Nodes rather than values: they keep their line, and Norway's `no` stays text.
-        root = yaml.compose(data, Loader=yaml.CBaseLoader)
-        if root is None:
-            raise LprdError(f"{path}: it holds no plate formats")
-        for key, node in _entries(root, "region codes, each with its formats"):
-            code = _code(key)
-            regions[code] = _region(code, node, regions.get(code))
-    except OSError as error:
-        raise LprdError(f"{path}: {error.strerror}") from error
-    except _FaultError as error:
-        raise LprdError(f"{path}:{error}") from error
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise LprdError(f"{path}:{line}: {error.problem} (a pattern that starts with [ needs quotes)") from error
-    except yaml.YAMLError as error:
-        raise LprdError(f"{path}: it is not UTF-8 or UTF-16 text") from error
+def _read_file(path: Path, regions: dict[str, Region]) -> None:
+    document = read_document(path)
+    if not document.data:
+        raise LprdError(f"{path}: it holds no plate formats")
+    for keys in document.lines:
+        # The document leaves out a key that has no value, and a pattern must not vanish like that.
+        if keys[1:2] == ("formats",) and len(keys) == 3 and _lacks_share(document, keys):
+            raise LprdError(f"{document.place(keys)}: give this pattern a share, or list the patterns with `-`")
+    for name, entry in _Entry(document, (), document.data).fields("region codes, each with its formats").items():
+        code = _code(entry, name)
+        regions[code] = _region(code, entry, regions.get(code))
 
 
-def _check_nesting(path: Path, data: bytes) -> None:
-    """The composer recurses in C, so very deep nesting would end the process."""
-    depth = 0
-    for event in yaml.parse(data, Loader=yaml.CBaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > DEEPEST_NESTING:
-            raise LprdError(f"{path}: it is nested more than {DEEPEST_NESTING} deep")
+def _lacks_share(document: Document, keys: Keys) -> bool:
+    formats = document.data[keys[0]]["formats"]
+    return isinstance(formats, dict) and keys[2] not in formats
 
 
-def _region(code: str, node: yaml.Node, earlier: Region | None) -> Region:
-    fields = {}
-    for key, value in _entries(node, f"keys such as `formats` under {code}"):
-        if key.value not in KEYS:
-            raise _FaultError(key, f"unknown key {key.value!r}.{_suggestion(key.value, KEYS)}")
-        fields[key.value] = value
+def _region(code: str, entry: _Entry, earlier: Region | None) -> Region:
+    fields = entry.fields(f"keys such as `formats` under {code}")
+    for key, value in fields.items():
+        if key not in KEYS:
+            raise value.fault(f"unknown key {key!r}.{_suggestion(key, KEYS)}")
     formats = (earlier.formats if earlier else ()) + _formats(fields)
     if not formats:
-        raise _FaultError(node, f"{code} has no formats")
+        raise entry.fault(f"{code} has no formats")
     within = set(earlier.within) if earlier else {code.partition("-")[0]} - {code}
     if "within" in fields:
-        within.update(map(_code, _items(fields["within"])))
-    weight = _weight(fields["weight"]) if "weight" in fields else earlier.weight if earlier else DEFAULT_WEIGHT
+        within.update(_code(item, item.text()) for item in fields["within"].items())
+    weight = fields["weight"].weight() if "weight" in fields else earlier.weight if earlier else DEFAULT_WEIGHT
     return Region(code, weight, frozenset(within), formats)
 
 
-def _formats(fields: Mapping[str, yaml.Node]) -> tuple[tuple[Pattern, float], ...]:
+def _formats(fields: Mapping[str, _Entry]) -> tuple[tuple[Pattern, float], ...]:
     if "formats" not in fields:
         return ()
-    never = "".join(_text(item) for item in _items(fields["never"])).upper() if "never" in fields else ""
-    parts = _entries(fields["parts"], "names, each with a piece of a pattern") if "parts" in fields else []
-    pieces = {f"<{key.value}>": _text(value) for key, value in parts}
-    if isinstance(fields["formats"], yaml.MappingNode):
-        listed = [(key, _weight(value)) for key, value in _entries(fields["formats"], "patterns")]
+    never = "".join(item.text() for item in fields["never"].items()).upper() if "never" in fields else ""
+    if not re.fullmatch("[A-Z, ]*", never):
+        raise fields["never"].fault("`never` takes letters from A to Z, each written out, as in IOQ")
+    parts = fields["parts"].fields("names, each with a piece of a pattern") if "parts" in fields else {}
+    pieces = {f"<{name}>": part.text() for name, part in parts.items()}
+    if isinstance(fields["formats"].value, dict):
+        listed = [(entry, text, entry.weight()) for text, entry in fields["formats"].fields("patterns").items()]
     else:
-        items = _items(fields["formats"])
-        listed = [(item, DEFAULT_SHARE / len(items)) for item in items]
+        items = fields["formats"].items()
+        listed = [(item, item.text(), DEFAULT_SHARE / len(items)) for item in items]
     formats = []
-    for node, share in listed:
-        text = _text(node)
+    for entry, text, share in listed:
         try:
             whole = re.sub(r"<\w+>", lambda name: pieces.get(name[0], name[0]), text) if pieces else text
             formats.append((parse(whole, never), share))
         except ValueError as error:
-            raise _FaultError(node, f"pattern {text[:60]!r}: {error}") from error
+            raise entry.fault(f"pattern {text[:60]!r}: {error}") from error
     return tuple(formats)
 
 
-def _entries(node: yaml.Node, expected: str) -> list[tuple[yaml.Node, yaml.Node]]:
-    if not isinstance(node, yaml.MappingNode):
-        raise _FaultError(node, f"expected {expected}")
-    seen = set()
-    for key, _ in node.value:
-        if _text(key) in seen:
-            raise _FaultError(key, f"{key.value!r} is given twice")
-        seen.add(key.value)
-    return list(node.value)
-
-
-def _items(node: yaml.Node) -> list[yaml.Node]:
-    return list(node.value) if isinstance(node, yaml.SequenceNode) else [node]
-
-
-def _text(node: yaml.Node) -> str:
-    if not isinstance(node, yaml.ScalarNode):
-        raise _FaultError(node, "expected plain text (a pattern that starts with [ needs quotes)")
-    return str(node.value)
-
-
-def _code(node: yaml.Node) -> str:
-    code = _text(node).lower()
+def _code(entry: _Entry, name: str) -> str:
+    code = name.lower()
     if code == "auto" or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", code):
-        raise _FaultError(node, f"{code!r} cannot be a region code: use letters, digits and hyphens, as in us-ca")
+        raise entry.fault(f"{code!r} cannot be a region code: use letters, digits and hyphens, as in us-ca")
     return ALIASES.get(code, code)
-
-
-def _weight(node: yaml.Node) -> float:
-    try:
-        weight = float(_text(node).removesuffix("%"))
-    except ValueError:
-        weight = math.nan
-    if not 0 < weight <= 1e9:
-        raise _FaultError(node, f"expected a number above 0, such as 25 or 0.5, not {node.value!r}")
-    return weight
 
 
 def _suggestion(word: str, known: Sequence[str]) -> str:
