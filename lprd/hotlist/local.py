@@ -1,7 +1,6 @@
 """The local list: plates that an operator adds by hand, each for a while."""
 
 import csv
-import fcntl
 import io
 import math
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from lprd.hotlist.calendar import Calendar
 from lprd.hotlist.compiler import compile_list
 from lprd.hotlist.index import Index
 from lprd.hotlist.plates import NoPlateError, key_of, plate_of, tidy
-from lprd.hotlist.saving import opened_folder, save
+from lprd.hotlist.saving import locked, save
 from lprd.hotlist.states import state_code
 
 DEFAULT_SECONDS = 86400.0
@@ -122,9 +121,7 @@ class LocalList:
     @contextmanager
     def _changing(self) -> Iterator[list[LocalEntry]]:
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with opened_folder(self.path.parent) as folder:
-                fcntl.flock(folder, fcntl.LOCK_EX)
+            with locked(self.path):
                 entries = self.entries()
                 yield entries
                 data = _File(entries=list(map(self._restamped, entries))).model_dump_json().encode()

@@ -1,5 +1,6 @@
 """Replaces files so that a power cut leaves the old one or the new one."""
 
+import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,18 +16,15 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     draft.unlink(missing_ok=True)
     try:
         with os.fdopen(os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "w+b") as file:
-            if os.geteuid() == 0:
-                # What an administrator writes with sudo must stay the daemon's.
-                folder = path.parent.stat()
-                os.fchown(file.fileno(), folder.st_uid, folder.st_gid)
+            _hand_over(file.fileno(), path.parent)
             yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    with opened_folder(path.parent) as descriptor:
-        os.fsync(descriptor)
+    with _opened(path.parent, os.O_RDONLY) as folder:
+        os.fsync(folder)
 
 
 def save(path: Path, data: bytes | memoryview) -> None:
@@ -35,8 +33,25 @@ def save(path: Path, data: bytes | memoryview) -> None:
 
 
 @contextmanager
-def opened_folder(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
+def locked(path: Path) -> Iterator[None]:
+    """Waits until no other thread or process is changing the file."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _opened(path.with_suffix(".lock"), os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW) as lock:
+        _hand_over(lock, path.parent)
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _hand_over(descriptor: int, folder: Path) -> None:
+    """What an administrator writes with sudo must stay the daemon's."""
+    if os.geteuid() == 0:
+        status = folder.stat()
+        os.fchown(descriptor, status.st_uid, status.st_gid)
+
+
+@contextmanager
+def _opened(path: Path, flags: int) -> Iterator[int]:
+    descriptor = os.open(path, flags, 0o600)
     try:
         yield descriptor
     finally:
