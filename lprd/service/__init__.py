@@ -1,0 +1,1 @@
+"""Wires capture, recognition, voting, hotlists, store, outputs and console into one pipeline."""

@@ -1,0 +1,232 @@
+"""The whole pipeline, from cameras to outputs, built from a config."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+from lprd.clock import Clock
+from lprd.config.cameras import CameraSettings
+from lprd.config.root import Config
+from lprd.errors import LprdError
+from lprd.hotlist.looking_back import NewlyListed
+from lprd.hotlist.watch import Watch
+from lprd.outputs.dispatcher import Dispatcher
+from lprd.position import Locator
+from lprd.recognition.negri.known_plates import KnownPlates
+from lprd.recognition.recognizer import Recognizer
+from lprd.service.announcer import Announcer
+from lprd.service.endpoint import Endpoint
+from lprd.service.feeds import Feeds
+from lprd.service.funnel import Funnel
+from lprd.service.health import console_status, health
+from lprd.service.lane import Reads
+from lprd.service.listeners import Listener
+from lprd.service.looking_back import look_back
+from lprd.service.metrics import new_registry
+from lprd.service.origins import CameraOrigin
+from lprd.service.passes import Passes
+from lprd.service.repeats import Repeats
+from lprd.service.self_test import SelfTest
+from lprd.service.signs import Signs
+from lprd.service.workers import WorkerPool
+from lprd.store.store import Store
+from lprd.values import Frame, PlateEvent
+from lprd.voting.voter import Voter
+
+if TYPE_CHECKING:
+    from lprd.console.server import Console
+
+log = logging.getLogger(__name__)
+
+# What outputs have not taken by then waits in the outbox for the next start.
+DRAIN_SECONDS = 3.0
+DRAIN_AFTER_FILES_SECONDS = 10.0
+
+
+class Daemon:
+    """Runs inside `with`. One thread calls `tend` a few times a second, and `reload`."""
+
+    def __init__(self, config: Config, subscribers: Sequence[Callable[[PlateEvent], None]] = ()) -> None:
+        self.config = config
+        self.clock = Clock()
+        self.reload_error: str | None = None
+        self.registry = new_registry(self)
+        self.endpoint: Listener[Endpoint] = Listener("metrics")
+        self.console: Listener[Console] = Listener("console")
+        self._subscribers = subscribers
+
+    def __enter__(self) -> Self:
+        config = self.config
+        recognizer = Recognizer(**config.recognizer_options())
+        self._known_plates = _known_plates(config)
+        # Closed in reverse: cameras first, so that their last passes are stored and sent.
+        with ExitStack() as parts:
+            self._start_delivery(parts, recognizer)
+            self._repeats = self._recent_repeats()
+            self.watch = Watch(
+                config.hotlists, config.matching, config.state_dir, self.clock, on_listed=self._look_back
+            )
+            self.announcer = Announcer(self.watch.match, self._publish, self._repeats)
+            self.locator = Locator(config.position, self.clock)
+            self.locator.start()
+            parts.callback(lambda: self.locator.close())
+            self.watch.start()
+            parts.callback(self.watch.close)
+
+            pool = WorkerPool(config.workers)
+            parts.callback(pool.close)
+            self.feeds = Feeds(pool, Funnel(recognizer), self._new_passes, self._show)
+            self.self_test = SelfTest(config.self_test, recognizer, self.feeds.faults)
+            self._open_servers(None)
+            parts.callback(self.feeds.close)
+            self.feeds.configure(config.cameras)
+            self.self_test.start()
+            parts.callback(lambda: self.self_test.close())
+            self._parts = parts.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._parts.close()
+
+    @property
+    def finished(self) -> bool:
+        """Every source is a file that has ended."""
+        return all(feed.finished for feed in self.feeds)
+
+    def tend(self) -> None:
+        self.feeds.notice_silence()
+        self.endpoint.retry()
+        self.console.retry()
+
+    def stalled_seconds(self) -> float:
+        return max(self.feeds.stalled_seconds(), self.store.status().stalled_seconds)
+
+    def reload(self, load: Callable[[], Config]) -> None:
+        try:
+            self._apply(load())
+        except LprdError as error:
+            self.reload_error = str(error)
+            log.error("the new config was refused, and the old one stays in force: %s", error)
+        else:
+            self.reload_error = None
+            log.info("the new config is in force")
+
+    def _apply(self, new: Config) -> None:
+        old, recognizer = self.config, self.feeds.funnel.recognizer
+        if new.state_dir != old.state_dir:
+            raise LprdError("`state_dir` cannot change without a restart")
+        # Models and formats may have changed on disk under the same names.
+        if new.recognizer_options() != old.recognizer_options() or new.models or new.formats:
+            recognizer = Recognizer(**new.recognizer_options())
+        known_plates = _known_plates(new)
+        cameras = [camera.name for camera in new.cameras]
+        self.outputs.configure(new.outputs, unit=new.unit, cameras=cameras, fits_format=recognizer.formats.fits)
+
+        # Nothing below can be refused.
+        self.config, self._known_plates = new, known_plates
+        self.store.configure(new.store)
+        self.watch.reconfigure(new.hotlists, new.matching)
+        self._repeats.seconds = new.matching.repeat_after
+        if new.position != old.position:
+            self.locator.close()
+            self.locator = Locator(new.position, self.clock)
+            self.locator.start()
+        self.feeds.pool.resize(new.workers)
+        self.feeds.funnel.use(recognizer)
+        new_voters = bool(new.formats) or _voting(new) != _voting(old)
+        self.feeds.configure(new.cameras, new_voters=new_voters)
+        self._open_servers(old)
+        self.self_test.close()
+        self.self_test = SelfTest(new.self_test, recognizer, self.feeds.faults, self.self_test)
+        self.self_test.start()
+
+    def _start_delivery(self, parts: ExitStack, recognizer: Recognizer) -> None:
+        config = self.config
+        self.store = Store(config.state_dir, config.store, self.clock)
+        parts.callback(self.store.close)
+        cameras = [camera.name for camera in config.cameras]
+        self.outputs = Dispatcher(
+            self.store, config.outputs, unit=config.unit, cameras=cameras, fits_format=recognizer.formats.fits
+        )
+        for subscriber in (*self._subscribers, self._tell_console):
+            self.store.subscribe(subscriber)
+        self.store.start()
+        self.outputs.start()
+        parts.callback(self.outputs.close)
+        parts.callback(self.endpoint.close)
+        parts.callback(self.console.close)
+        parts.callback(self._deliver_the_rest)
+
+    def _deliver_the_rest(self) -> None:
+        self.store.flush()
+        live = any(camera.is_live for camera in self.config.cameras)
+        if not self.outputs.drain(timeout=DRAIN_SECONDS if live else DRAIN_AFTER_FILES_SECONDS):
+            waiting = sum(output.waiting for output in self.outputs.status())
+            log.warning("%d messages are undelivered, and wait in the outbox for the next start", waiting)
+
+    def _open_servers(self, old: Config | None) -> None:
+        """At start, an address that the config names must be free. A default one may be another instance's."""
+        metrics, console = self.config.metrics, self.config.console
+        if not old or metrics != old.metrics:
+            endpoint = partial(Endpoint, metrics.listen, self.registry, partial(health, self))
+            named = "listen" in metrics.model_fields_set
+            self.endpoint.open(endpoint if metrics.enabled else None, insist=named and not old)
+        if not old or (console, self.config.unit) != (old.console, old.unit):
+            named = "listen" in console.model_fields_set
+            self.console.open(self._new_console if console.enabled else None, insist=named and not old)
+
+    def _new_console(self) -> "Console":
+        from lprd.console.server import Console
+
+        status = partial(console_status, self)
+        return Console(
+            self.config.console, unit=self.config.unit, store=self.store, status=status, add_plate=self.watch.add
+        )
+
+    def _new_passes(self, camera: CameraSettings, signs: Signs) -> Passes:
+        voting = self.config.voting
+        origin = CameraOrigin(
+            unit=self.config.unit, recorded=not camera.is_live, clock=self.clock, locate=lambda at: self.locator.at(at)
+        )
+        return Passes(
+            Voter(self.feeds.funnel.recognizer.formats, voting),
+            origin,
+            self.announcer,
+            on_complete=lambda vote: signs.add(vote, voting.sure_confidence),
+        )
+
+    def _recent_repeats(self) -> Repeats:
+        repeats, history = Repeats(self.config.matching.repeat_after), self.store.history
+        for alert in history.recent_alerts(repeats.seconds):
+            record = history.get(alert.id)
+            repeats.recall(alert.id, alert.hit, record.event.text if record else None, alert.age_seconds)
+        return repeats
+
+    def _publish(self, event: PlateEvent) -> None:
+        if self._known_plates:
+            event = self._known_plates.correct(event)
+        # Files can wait for a slow disk; a live camera beside them must not.
+        self.store.record(event, wait=not any(camera.is_live for camera in self.config.cameras))
+
+    def _look_back(self, listed: NewlyListed) -> None:
+        self.store.flush()
+        look_back(listed, self.store.history, self.announcer)
+
+    def _show(self, frame: Frame, reads: Reads) -> None:
+        if console := self.console.server:
+            console.show(frame, reads)
+
+    def _tell_console(self, event: PlateEvent) -> None:
+        if console := self.console.server:
+            console.publish(event)
+
+
+def _voting(config: Config) -> object:
+    return config.unit, config.region, config.formats, config.voting
+
+
+def _known_plates(config: Config) -> KnownPlates | None:
+    section = config.known_plates
+    return KnownPlates.load(section.path, section.min_confidence) if section else None

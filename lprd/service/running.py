@@ -1,0 +1,42 @@
+"""What `lprd run` and `lprd demo` share: the daemon in the foreground, printing its events."""
+
+import json
+import sys
+from collections.abc import Callable
+from queue import SimpleQueue
+
+from lprd.config.root import Config
+from lprd.errors import LprdError
+from lprd.messages import to_message
+from lprd.outputs.terminal import Terminal, is_journal
+from lprd.service.daemon import Daemon
+from lprd.service.notify import Notifier
+from lprd.service.printer import Printer
+from lprd.service.supervisor import supervise
+from lprd.values import PlateEvent
+
+
+def run_daemon(
+    load: Callable[[], Config],
+    signals: SimpleQueue[int],
+    *,
+    as_json: bool,
+    on_ready: Callable[[Daemon], None] = lambda _: None,
+) -> bool:
+    """Says whether every file among the sources could be read to its end."""
+    if as_json and is_journal(sys.stdout):
+        raise LprdError("--json would put plates in the journal; use an output of type `file`")
+    printer = Printer(_print_json if as_json else Terminal(sys.stdout).show)
+    daemon = Daemon(load(), [printer.add])
+    try:
+        with daemon:
+            on_ready(daemon)
+            supervise(daemon, signals, load, Notifier())
+    finally:
+        # After files, a pager may take its time. A service that is told to stop may not.
+        printer.close(2 if any(camera.is_live for camera in daemon.config.cameras) else None)
+    return not any(feed.error for feed in daemon.feeds)
+
+
+def _print_json(event: PlateEvent) -> None:
+    print(json.dumps(to_message(event)), flush=True)

@@ -1,0 +1,106 @@
+"""Runs a labelled set through the live engine: the only TPR that a unit without ground truth can honestly give."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lprd.config.service import SelfTestSettings
+from lprd.errors import LprdError
+from lprd.recognition.recognizer import Recognizer
+from lprd.service.faults import Faults
+from lprd.values import Picture
+
+if TYPE_CHECKING:
+    from lprd.training.dataset import PlateLabel
+
+log = logging.getLogger(__name__)
+
+# It rests instead of lowering its priority: a thread that is put off while it holds the GIL would stall the workers.
+SHARE_OF_A_CORE = 0.1
+# Lets cameras connect first, and spares a short run on a file the cost of the renderer.
+FIRST_PAUSE_SECONDS = 1.0
+RENDERED_PICTURES = 200
+MOST_SITE_PICTURES = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A rate is None where the set has no picture to measure it on."""
+
+    tpr: float | None = 0.0
+    fpr: float | None = 0.0
+    accuracy: float | None = 0.0
+    ended: float = 0.0
+    runs: int = 0
+
+
+class SelfTest:
+    def __init__(
+        self, settings: SelfTestSettings, recognizer: Recognizer, faults: Faults, earlier: "SelfTest | None" = None
+    ) -> None:
+        self.settings = settings
+        self.set_name = "site" if settings.folder else "rendered"
+        self.result: Result = earlier.result if earlier and earlier.set_name == self.set_name else Result()
+        self.error: str | None = None
+        self._recognizer = recognizer
+        self._faults = faults
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._repeat, name="self-test", daemon=True)
+
+    def start(self) -> None:
+        if self.settings.enabled:
+            self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join(5)
+
+    def _repeat(self) -> None:
+        pause = FIRST_PAUSE_SECONDS
+        while not self._closing.wait(pause):
+            pause = self.settings.every
+            try:
+                self._measure()
+            except LprdError as error:
+                # A crop's file name is its plate, so the journal is told only where to look.
+                self.error = f"its pictures cannot be used: `lprd eval {self.settings.folder}` says why"
+                log.error("self-test: %s (%s)", self.error, type(error.__cause__ or error).__name__)
+            except Exception as error:
+                self.error = "an internal error"
+                self._faults.report("the self-test", error)
+
+    def _measure(self) -> None:
+        from lprd.training.evaluation.measure import Evaluation
+
+        evaluation = Evaluation()
+        pictures = _site_pictures(self.settings.folder) if self.settings.folder else _rendered(self._recognizer)
+        spent = time.thread_time()
+        for picture, plates in pictures:
+            evaluation.add(self._recognizer, picture, plates)
+            # The first picture also pays for imports, which are no reason to rest for long.
+            if self._closing.wait(min((time.thread_time() - spent) * (1 / SHARE_OF_A_CORE - 1), 1)):
+                return
+            spent = time.thread_time()
+        rates = evaluation.tpr, evaluation.fpr, evaluation.accuracy
+        self.result, self.error = Result(*rates, time.time(), self.result.runs + 1), None
+        shown = ("not measured" if rate is None else f"{rate:.1%}" for rate in rates)
+        log.info("self-test on %s pictures: TPR %s, FPR %s, accuracy %s", self.set_name, *shown)
+
+
+def _site_pictures(folder: Path) -> Iterator[tuple[Picture, Sequence["PlateLabel"]]]:
+    from lprd.training.folders import read_folder
+
+    samples = read_folder(folder)
+    for sample in samples[:: len(samples) // MOST_SITE_PICTURES + 1]:
+        yield sample.picture(), sample.plates
+
+
+def _rendered(recognizer: Recognizer) -> Iterator[tuple[Picture, Sequence["PlateLabel"]]]:
+    from lprd.service.rendered_set import rendered_set
+
+    return rendered_set(recognizer.formats, RENDERED_PICTURES)

@@ -1,0 +1,66 @@
+"""The worker pool. Cameras with waiting frames take turns, so that they share an overload evenly."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from queue import SimpleQueue
+
+import cv2
+
+# One core for a decoder feeds about two for reading, and Python between the kernels limits what more can add.
+MOST_BY_DEFAULT = 8
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_BY_DEFAULT)
+
+
+class WorkerPool:
+    def __init__(self, size: int | None = None) -> None:
+        # Frames are the unit of parallel work: OpenCV's own threads would only compete with the workers.
+        cv2.setNumThreads(1)
+        self.size = 0
+        self._turns: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._workers: list[_Worker] = []
+        # A camera holds at most one place in the line, and goes to the back after each frame.
+        self.queue_turn: Callable[[Callable[[], None]], None] = self._turns.put
+        self.resize(size)
+
+    def resize(self, size: int | None) -> None:
+        size = size or default_workers()
+        self._workers = [worker for worker in self._workers if worker.is_alive()]
+        for _ in range(size - self.size):
+            self._workers.append(_Worker(self._turns))
+        for _ in range(self.size - size):
+            self._turns.put(None)
+        self.size = size
+
+    def longest_turn(self) -> float:
+        """How many seconds the slowest worker has spent on its present frame."""
+        now = time.monotonic()
+        return max((now - (worker.busy_since or now) for worker in self._workers), default=0.0)
+
+    def close(self, timeout: float = 5) -> None:
+        for _ in range(self.size):
+            self._turns.put(None)
+        self.size = 0
+        deadline = time.monotonic() + timeout
+        for worker in self._workers:
+            worker.join(max(deadline - time.monotonic(), 0))
+
+
+class _Worker(threading.Thread):
+    def __init__(self, turns: SimpleQueue[Callable[[], None] | None]) -> None:
+        super().__init__(name="worker", daemon=True)
+        self._turns = turns
+        self.busy_since: float | None = None
+        self.start()
+
+    def run(self) -> None:
+        while turn := self._turns.get():
+            # Left set if the turn raises, so that the watchdog takes a dead worker for a stuck one.
+            self.busy_since = time.monotonic()
+            turn()
+            self.busy_since = None

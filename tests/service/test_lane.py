@@ -1,0 +1,180 @@
+import random
+import threading
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from lprd.service.backlog import MOST_UNFINISHED, MOST_WAITING
+from lprd.service.faults import Faults
+from lprd.service.lane import Lane
+from lprd.service.skipping import ChangeDetector
+from lprd.service.workers import WorkerPool
+from tests.service.fakes import FakeRecognizer, as_frames, driving, empty, picture
+from tests.support import wait_until
+
+read = FakeRecognizer().read
+
+
+class Votes:
+    """Stands for the voter: a plate is settled from its fourth read."""
+
+    def __init__(self):
+        self.seen = []
+        self.settled = True
+
+    def add(self, frame, reads):
+        self.seen.append((frame.index, sorted(read.text for read in reads)))
+        self.settled = all(len(self.frames_of(read.text)) >= 4 for read in reads)
+
+    def frames_of(self, text):
+        return [index for index, texts in self.seen if text in texts]
+
+    def finish(self):
+        pass
+
+
+def run(pictures, read=read, workers=2, **options):
+    with closing(WorkerPool(workers)) as pool:
+        lane = Lane(pool, read, Votes(), Faults(), live=False, **options)
+        for frame in as_frames(pictures):
+            lane.offer(frame)
+        lane.finish()
+    return lane
+
+
+def unsteady(luma):
+    time.sleep(random.random() * 0.003)
+    return read(luma)
+
+
+def overtaken(start, frames):
+    """A slow car, and a fast one that shows for a few frames."""
+    return [
+        picture(
+            ("7ABC123", 4 * index, 40), *[("4KTR586", 8 + 60 * (index - start), 160)] * (0 <= index - start < frames)
+        )
+        for index in range(45)
+    ]
+
+
+def test_results_reach_the_voter_in_frame_order():
+    lane = run(driving("7ABC123", 60, step=4), unsteady, workers=4, skipping=False)
+    assert [index for index, _ in lane.passes.seen] == list(range(60))
+
+
+def test_what_is_skipped_depends_neither_on_timing_nor_on_the_workers():
+    pictures = overtaken(20, 4) + empty(20) + driving("6WMX947")
+    first, *others = (run(pictures, unsteady, workers) for workers in (1, 2, 6))
+    assert first.counts.settled > 10 and first.counts.unchanged > 10
+    assert first.counts.processed == first.counts.captured == len(pictures)
+    assert all(lane.passes.seen == first.passes.seen and lane.counts == first.counts for lane in others)
+
+
+@pytest.mark.parametrize("start", [20, 21, 22])
+def test_a_fast_car_beside_a_settled_one_loses_none_of_its_frames(start):
+    lane = run(overtaken(start, 3))
+    assert lane.counts.settled > 15
+    assert lane.passes.frames_of("4KTR586") == [start, start + 1, start + 2]
+
+
+def test_a_still_picture_is_read_five_times_a_second_and_a_car_at_once():
+    lane = run(empty(62) + driving("7ABC123", 1) + empty(1))
+    assert [index for index, _ in lane.passes.seen] == [*range(0, 61, 6), 62, 63]
+
+
+def test_sensor_noise_is_no_change_but_the_smallest_dim_plate_is():
+    rng = np.random.default_rng(1)
+    noisy = [rng.normal(60, 5, (480, 640)).astype(np.uint8) for _ in range(4)]
+    noisy[3][204:212, 300:330] += 30
+    detector = ChangeDetector()
+    assert [detector.worth_reading(frame) for frame in as_frames(noisy)] == [True, False, False, True]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (7, 300), (241, 323)])
+def test_any_change_of_size_is_a_change(shape):
+    detector = ChangeDetector()
+    pictures = [np.zeros((480, 640), np.uint8), np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)]
+    assert [detector.worth_reading(frame) for frame in as_frames(pictures)] == [True, True, False]
+
+
+def test_a_worker_that_raises_loses_one_frame_and_logs_no_plate(caplog):
+    pictures = driving("7ABC123", 10)
+
+    def faulty(luma):
+        if luma is pictures[1] or luma is pictures[2]:
+            raise ValueError(f"cannot read {read(luma)[0].text}")
+        return read(luma)
+
+    lane = run(pictures, faulty, workers=1, skipping=False)
+    assert lane.passes.frames_of("7ABC123") == [0, *range(3, 10)]
+    assert lane.counts.failed == 2 and lane.failing_since is None
+    assert caplog.text.count("ValueError at") == 1 and "7ABC123" not in caplog.text
+
+
+def test_under_overload_cameras_share_the_loss_and_keep_their_newest_frames():
+    permits, done = threading.Semaphore(0), []
+
+    def slow(luma):
+        permits.acquire()
+        done.append(luma)
+        return []
+
+    with closing(WorkerPool(1)) as pool:
+        lanes = [Lane(pool, slow, Votes(), Faults(), live=True, skipping=False) for _ in range(3)]
+        # For each frame that the worker can read, the cameras send 1, 1 and 4.
+        streams = [iter(as_frames(empty(rate * 90))) for rate in (1, 1, 4)]
+        for turn in range(90):
+            for lane, stream, rate in zip(lanes, streams, (1, 1, 4), strict=True):
+                for _ in range(rate):
+                    lane.offer(next(stream))
+            permits.release()
+            while len(done) <= turn:
+                time.sleep(0.001)
+        permits.release(100)
+        for lane in lanes:
+            lane.finish()
+    reads = [lane.counts.read for lane in lanes]
+    assert max(reads) - min(reads) <= 2
+    for lane in lanes:
+        captured = lane.counts.captured
+        assert lane.counts.read + lane.backlog.dropped == captured
+        assert [index for index, _ in lane.passes.seen][-3:] == list(range(captured - 3, captured))
+
+
+def test_a_stuck_worker_holds_up_one_camera_with_bounded_memory():
+    release, pictures = threading.Event(), driving("7ABC123", 200, step=1)
+
+    def sticking(luma):
+        if luma is pictures[0]:
+            release.wait()
+        return []
+
+    with closing(WorkerPool(2)) as pool:
+        stuck, other = (Lane(pool, work, Votes(), Faults(), live=True, skipping=False) for work in (sticking, read))
+        first, *rest = as_frames(pictures)
+        stuck.offer(first)
+        wait_until(lambda: pool.longest_turn() > 0.05)
+        for frame in rest:
+            stuck.offer(frame)
+            time.sleep(0.0005)
+        assert stuck.backlog.dropped >= len(pictures) - MOST_UNFINISHED
+        for frame in as_frames(empty(MOST_WAITING)):
+            other.offer(frame)
+        wait_until(lambda: other.counts.read == MOST_WAITING)
+        release.set()
+        wait_until(lambda: pool.longest_turn() == 0)
+
+
+def test_the_pool_can_be_resized():
+    def workers():
+        return sum(thread.name == "worker" for thread in threading.enumerate())
+
+    others = workers()
+    with closing(WorkerPool(3)) as pool:
+        pool.resize(1)
+        wait_until(lambda: workers() == others + 1)
+        pool.resize(2)
+        assert workers() == others + 2
+    assert workers() == others

@@ -1,0 +1,72 @@
+"""The views of accuracy that need no ground truth from the road, with the real engine."""
+
+import cv2
+import numpy as np
+import pytest
+from prometheus_client import generate_latest
+
+from lprd import Recognizer
+from lprd.capture.files import VideoFile
+from lprd.config.root import Config
+from lprd.service.daemon import Daemon
+from lprd.service.rendered_set import rendered_set
+from lprd.training.evaluation.measure import Evaluation
+from lprd.training.render.ornaments import texture
+from tests.service.running import Metrics
+from tests.service.traffic import PLATES, SIZE, write_traffic
+from tests.support import wait_until
+from tests.videos import write_video
+
+rng = np.random.default_rng(0)
+GRIME = np.clip(texture(rng, SIZE, 22) / 255 * 2.2 - 0.5, 0, 1)
+
+
+def blurred(picture):
+    return cv2.GaussianBlur(picture, (0, 0), 3.2) + rng.normal(0, 3, picture.shape)
+
+
+def dirty(picture):
+    return cv2.GaussianBlur(picture, (0, 0), 2) * (1 - GRIME) + 90 * GRIME + rng.normal(0, 3, picture.shape)
+
+
+@pytest.fixture(scope="module")
+def signs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lenses")
+    sources = {"clean": write_traffic(folder / "clean.mp4", gap=20)}
+    for lens in (blurred, dirty):
+        with VideoFile(sources["clean"]) as video:
+            pictures = [lens(frame.luma).clip(0, 255).astype(np.uint8) for frame in video]
+        sources[lens.__name__] = write_video(folder / f"{lens.__name__}.mp4", pictures, fps=30)
+    off = {"enabled": False}
+    cameras = [{"name": name, "source": path} for name, path in sources.items()]
+    config = Config(cameras=cameras, state_dir=folder, metrics=off, console=off, self_test=off)
+    with Daemon(config) as daemon:
+        wait_until(lambda: daemon.finished, timeout=120)
+        metrics = Metrics(generate_latest(daemon.registry).decode())
+
+    def of(camera):
+        passes = metrics("lprd_passes_total", camera=camera)
+        assert passes >= len(PLATES) / 2
+        return {
+            "sure": metrics("lprd_passes_total", camera=camera, result="read") / passes,
+            "agreement": metrics("lprd_vote_agreement_ratio_sum", camera=camera) / passes,
+            "sharpness": metrics("lprd_plate_sharpness_ratio_sum", camera=camera) / passes,
+        }
+
+    return of
+
+
+@pytest.mark.parametrize("lens", ["blurred", "dirty"])
+def test_the_live_signs_fall_behind_a_bad_lens(signs, lens):
+    clean, bad = signs("clean"), signs(lens)
+    assert clean["sure"] == 1
+    assert all(bad[sign] < 0.85 * clean[sign] for sign in clean), (clean, bad)
+
+
+def test_the_rendered_set_is_read_well_by_a_sound_engine_and_badly_through_blur():
+    recognizer, sound, hazy = Recognizer(region="gb"), Evaluation(), Evaluation()
+    for picture, plates in rendered_set(recognizer.formats, 60):
+        sound.add(recognizer, picture, plates)
+        hazy.add(recognizer, cv2.GaussianBlur(picture, (0, 0), 4), plates)
+    assert sound.plate_pictures == sound.empty_pictures == 30
+    assert sound.tpr >= 0.8 and sound.fpr <= 0.2 and hazy.tpr < 0.5
