@@ -1,5 +1,6 @@
 """Reads YAML into plain data in which every scalar is text, and remembers the line of each value."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,10 @@ def read_document(path: Path, expand: Callable[[str], str] = str) -> Document:
         raise LprdError(f"{path}: {error.strerror}") from error
     if len(source) > MAX_BYTES:
         raise LprdError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
+    # Pasted from a web page, it looks like a space, and YAML trips over it on some other line or not at all.
+    if found := re.search(rb"(?m)^ *(?:- *)?(?:\w+: *)?\xc2\xa0", source):
+        line = source.count(b"\n", 0, found.end()) + 1
+        raise LprdError(f"{path}:{line}: this line has a non-breaking space. Type a plain space in its place.")
     try:
         return _Builder(path, yaml.parse(source, yaml.CBaseLoader), expand).document()
     except yaml.reader.ReaderError as error:
@@ -117,6 +122,8 @@ class _Builder:
                 raise self.refusal(event, f"`&` starts a YAML anchor, and this one has no value. {_QUOTE}")
             if not event.value:
                 return _OMITTED
+            if event.value[0] in "\u2018\u201c\u201e":
+                raise self.refusal(event, "these are typographic quotes. Use 'straight' ones.")
             # Not `NULL`, which is a real plate.
             if event.value in ("null", "~"):
                 return None

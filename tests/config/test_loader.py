@@ -70,6 +70,8 @@ def test_the_way_a_file_was_saved_makes_no_difference(load, save):
         ("\trotate: 90", "4: YAML does not allow tabs"),
         ("unit: 'car\nregion: eu", "4: not valid YAML"),
         ("unit:car\nregion: eu", "4: not valid YAML"),
+        ("unit:\xa0car\nregion: eu", "4: this line has a non-breaking space"),
+        ("unit: \u201ccar\u201d", "4: these are typographic quotes"),
         ("---\nunit: car", "5: a second YAML document"),
     ],
 )
