@@ -1,14 +1,24 @@
-"""Haar-like features on summed area tables, and a cascade of boosted rejecters (Wang and Lee, section III-C)."""
+"""Haar-like features on summed area tables, and a cascade of boosted rejecters (Wang and Lee, section III-C).
+
+Boxes go through in blocks, a feature at a time, so that all but the table look-ups runs on vectors.
+"""
 
 from libc.math cimport exp2f, fabsf, sqrtf
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.stdlib cimport free, malloc, qsort
+from libc.string cimport memcpy
 
-# As in lprd.recognition.haar.features.
+
+cdef extern from "vectors.h":
+    ctypedef void dispatched "DISPATCHED_VOID"
+
+
 cdef enum:
-    GRID = 24
+    LANES = 16
+    # Places on the tables are whole numbers of 1/256 of a cell.
+    FRACTION_BITS = 8
+    # As in lprd.recognition.haar.features.
     BINS = 16
-    MOST_RECTANGLES = 4
     LUMA = 0
     VERTICAL_EDGES = 1
     HORIZONTAL_EDGES = 2
@@ -18,23 +28,30 @@ cdef enum:
 
 cdef packed struct Feature:
     # The first rectangle is the whole pattern, and the others are its light parts: left, top, right, bottom.
-    uint8_t rectangles[MOST_RECTANGLES][4]
+    uint8_t rectangles[4][4]
     int32_t channel, parts
     # A value falls in bin (value - low) * scale.
     float low, scale
 
 
-cdef struct Window:
-    const uint32_t* tables
+cdef struct Tables:
+    const uint32_t* sums
     int32_t columns, rows
-    # The grid's lines, in cells.
-    int32_t xs[GRID + 1]
-    int32_t ys[GRID + 1]
+
+
+cdef struct Block:
+    # Where each box's grid begins, and the size of its squares.
+    int32_t left[LANES]
+    int32_t top[LANES]
+    int32_t across[LANES]
+    int32_t down[LANES]
     # For each table, the box's own mean, and the factor that takes out its contrast.
-    float level[TABLES]
-    float gain[TABLES]
+    float level[TABLES][LANES]
+    float gain[TABLES][LANES]
     # The channels after the tables: shape, size and contrast.
-    float traits[3]
+    float traits[3][LANES]
+    float score[LANES]
+    int32_t origin[LANES]
 
 
 cdef struct Survivor:
@@ -42,58 +59,113 @@ cdef struct Survivor:
     int32_t origin
 
 
-cdef inline float _mean(const Window* window, int channel, const uint8_t* rectangle, int pivot) noexcept nogil:
-    cdef int32_t left = min(window.xs[rectangle[0]], window.columns - 1)
-    cdef int32_t top = min(window.ys[rectangle[1]], window.rows - 1)
-    cdef int32_t width = max(window.xs[rectangle[2]] - left, 1), height = max(window.ys[rectangle[3]] - top, 1)
-    cdef int32_t lean = 0
-    if channel == SKEWED_LUMA:
-        height = lean = min(height, window.columns - width)
-        left = min(max(left + top - pivot, 0), window.columns - width - lean)
-    cdef Py_ssize_t stride = window.columns + 1
-    cdef const uint32_t* upper = window.tables + TABLES * (top * stride + left) + channel
-    cdef const uint32_t* lower = upper + TABLES * (height * stride + lean)
-    return <int32_t>(lower[TABLES * width] - lower[0] - upper[TABLES * width] + upper[0]) / <float>max(width * height, 1)
+cdef inline Tables _tables(const uint32_t[:, :, ::1] sums) noexcept nogil:
+    return Tables(&sums[0, 0, 0], sums.shape[1] - 1, sums.shape[0] - 1)
 
 
-cdef inline void _place(
-    Window* window, const uint32_t[:, :, ::1] tables, const float* box, const uint8_t* core
+cdef inline Py_ssize_t _blocks_for(Py_ssize_t boxes) noexcept nogil:
+    return (boxes + LANES - 1) // LANES
+
+
+cdef inline int32_t _clip(int32_t value, int32_t low, int32_t high) noexcept nogil:
+    return min(max(value, low), high)
+
+
+cdef dispatched _means(
+    const Tables* tables, const Block* block, int32_t channel, const uint8_t* rectangle, int32_t pivot, float* out
 ) noexcept nogil:
-    """Lays the grid so that its `core` rectangle covers the box. Features scale, and the picture does not."""
-    cdef int line, channel
-    cdef float across = box[2] / (2 * (core[2] - core[0])), down = box[3] / (2 * (core[3] - core[1]))
-    cdef float left = (box[0] + 1) / 2 - core[0] * across, top = (box[1] + 1) / 2 - core[1] * down
-    cdef int32_t rows = tables.shape[0] - 1, columns = tables.shape[1] - 1
-    window.tables, window.rows, window.columns = &tables[0, 0, 0], rows, columns
-    for line in range(GRID + 1):
-        window.xs[line] = min(max(<int32_t>(left + line * across), 0), columns)
-        window.ys[line] = min(max(<int32_t>(top + line * down), 0), rows)
+    """A rectangle covers at least one cell, and stays in the picture. A skewed one leans about grid line `pivot`."""
+    cdef int32_t upper[LANES]
+    cdef int32_t lower[LANES]
+    cdef int32_t span[LANES]
+    cdef int32_t area[LANES]
+    cdef int32_t total[LANES]
+    cdef int32_t first = rectangle[0], above = rectangle[1], last = rectangle[2], below = rectangle[3]
+    cdef int32_t columns = tables.columns, rows = tables.rows, skew = -(channel == SKEWED_LUMA)
+    cdef int32_t lane, left, top, width, height, lean, shift
+    for lane in range(LANES):
+        left = _clip((block.left[lane] + first * block.across[lane]) >> FRACTION_BITS, 0, columns - 1)
+        top = _clip((block.top[lane] + above * block.down[lane]) >> FRACTION_BITS, 0, rows - 1)
+        width = _clip((block.left[lane] + last * block.across[lane]) >> FRACTION_BITS, left + 1, columns) - left
+        height = _clip((block.top[lane] + below * block.down[lane]) >> FRACTION_BITS, top + 1, rows) - top
+        lean = _clip(height, 0, columns - width) & skew
+        height = lean | (height & ~skew)
+        shift = (top - ((block.top[lane] + pivot * block.down[lane]) >> FRACTION_BITS)) & skew
+        upper[lane] = TABLES * (top * (columns + 1) + _clip(left + shift, 0, columns - width - lean))
+        lower[lane] = upper[lane] + TABLES * (height * (columns + 1) + lean)
+        span[lane], area[lane] = TABLES * width, _clip(width * height, 1, columns * rows)
+    cdef const uint32_t* sums = tables.sums + channel
+    for lane in range(LANES):
+        total[lane] = (
+            sums[lower[lane] + span[lane]] - sums[lower[lane]] - sums[upper[lane] + span[lane]] + sums[upper[lane]]
+        )
+    for lane in range(LANES):
+        out[lane] = <float>total[lane] / <float>area[lane]
+
+
+cdef inline int32_t _fixed(float pixels) noexcept nogil:
+    # Bounded, so that no box can overflow the sums of places.
+    return <int32_t>(min(max(pixels, -1e5), 1e5) * (1 << FRACTION_BITS - 1))
+
+
+cdef dispatched _place(
+    const Tables* tables, const float* boxes, int32_t first, int32_t count, const uint8_t* core, Block* block
+) noexcept nogil:
+    """Lays each grid so that its `core` rectangle covers its box. Features scale, and the picture does not."""
+    cdef int32_t lane, channel
+    cdef float widths[LANES]
+    cdef float heights[LANES]
+    cdef float edges, contrast
+    cdef const float* box
+    for lane in range(LANES):
+        # Spare lanes repeat the last box.
+        block.origin[lane], block.score[lane] = min(first + lane, count - 1), 0
+        box = boxes + 4 * block.origin[lane]
+        widths[lane], heights[lane] = max(box[2], 1), max(box[3], 1)
+        block.across[lane] = _fixed(widths[lane] / (core[2] - core[0]))
+        block.down[lane] = _fixed(heights[lane] / (core[3] - core[1]))
+        block.left[lane] = _fixed(box[0] + 1) - core[0] * block.across[lane]
+        block.top[lane] = _fixed(box[1] + 1) - core[1] * block.down[lane]
     for channel in range(SKEWED_LUMA):
-        window.level[channel] = _mean(window, channel, core, 0)
-    window.level[SKEWED_LUMA] = window.level[LUMA]
-    cdef float edges = window.level[VERTICAL_EDGES] + window.level[HORIZONTAL_EDGES] / 2 + 1
-    # Edges keep their thickness as a plate grows, so their mean falls though its contrast is the same.
-    cdef float contrast = edges * (box[2] + 80) / 160
-    window.gain[VERTICAL_EDGES] = window.gain[HORIZONTAL_EDGES] = 1 / edges
-    window.gain[LUMA] = window.gain[SKEWED_LUMA] = 1 / contrast
-    window.traits[0], window.traits[1], window.traits[2] = sqrtf(box[2] / box[3]), 1 / sqrtf(box[2]), sqrtf(contrast)
+        _means(tables, block, channel, core, 0, block.level[channel])
+    for lane in range(LANES):
+        block.level[SKEWED_LUMA][lane] = block.level[LUMA][lane]
+        edges = block.level[VERTICAL_EDGES][lane] + block.level[HORIZONTAL_EDGES][lane] / 2 + 1
+        # Edges keep their thickness as a plate grows, so their mean falls though its contrast is the same.
+        contrast = edges * (widths[lane] + 80) / 160
+        block.gain[VERTICAL_EDGES][lane] = block.gain[HORIZONTAL_EDGES][lane] = 1 / edges
+        block.gain[LUMA][lane] = block.gain[SKEWED_LUMA][lane] = 1 / contrast
+        block.traits[0][lane] = sqrtf(widths[lane] / heights[lane])
+        block.traits[1][lane] = 1 / sqrtf(widths[lane])
+        block.traits[2][lane] = sqrtf(contrast)
 
 
-cdef inline float _value(const Window* window, const Feature* feature) noexcept nogil:
-    cdef int part, channel = feature.channel
+cdef dispatched _evaluate(
+    const Tables* tables, const Block* block, const Feature* feature, float* values, int32_t* bins
+) noexcept nogil:
+    cdef float means[4][LANES]
+    cdef float value[LANES]
+    cdef float low = feature.low, scale = feature.scale
+    cdef int32_t lane, part, channel = feature.channel
+    cdef int32_t pivot = (feature.rectangles[0][1] + feature.rectangles[0][3]) // 2
     if channel >= TABLES:
-        return window.traits[channel - TABLES]
-    cdef int pivot = (window.ys[feature.rectangles[0][1]] + window.ys[feature.rectangles[0][3]]) >> 1
-    cdef float whole = _mean(window, channel, feature.rectangles[0], pivot), light = 0
-    if not feature.parts:
-        return (whole - window.level[channel]) * window.gain[channel]
-    for part in range(1, feature.parts + 1):
-        light += _mean(window, channel, feature.rectangles[part], pivot) - whole
-    return light * window.gain[channel]
-
-
-cdef inline int _bin(const Window* window, const Feature* feature) noexcept nogil:
-    return min(max(<int>((_value(window, feature) - feature.low) * feature.scale), 0), BINS - 1)
+        for lane in range(LANES):
+            value[lane] = block.traits[channel - TABLES][lane]
+    else:
+        for part in range(feature.parts + 1):
+            _means(tables, block, channel, feature.rectangles[part], pivot, means[part])
+        for lane in range(LANES):
+            value[lane] = 0
+        if not feature.parts:
+            for lane in range(LANES):
+                value[lane] = means[0][lane] - block.level[channel][lane]
+        for part in range(1, feature.parts + 1):
+            for lane in range(LANES):
+                value[lane] += means[part][lane] - means[0][lane]
+        for lane in range(LANES):
+            value[lane] *= block.gain[channel][lane]
+    for lane in range(LANES):
+        values[lane], bins[lane] = value[lane], _clip(<int32_t>((value[lane] - low) * scale), 0, BINS - 1)
 
 
 ctypedef fused Measure:
@@ -102,20 +174,32 @@ ctypedef fused Measure:
 
 
 def measure(
-    const uint32_t[:, :, ::1] tables, const float[:, ::1] boxes, const uint8_t[::1] core,
+    const uint32_t[:, :, ::1] sums, const float[:, ::1] boxes, const uint8_t[::1] core,
     const uint8_t[:, ::1] features, Measure[:, ::1] out,
 ):
     """Fills `out`, a row for each box, with every feature's value, or with its bin if `out` holds bytes."""
-    cdef Window window
-    cdef Py_ssize_t box, index
+    cdef Tables tables = _tables(sums)
+    cdef Block block
+    cdef float values[LANES]
+    cdef int32_t bins[LANES]
+    cdef Py_ssize_t number, first, lane, index
     with nogil:
-        for box in range(boxes.shape[0]):
-            _place(&window, tables, &boxes[box, 0], &core[0])
+        for number in range(_blocks_for(boxes.shape[0])):
+            first = number * LANES
+            _place(&tables, &boxes[0, 0], first, boxes.shape[0], &core[0], &block)
             for index in range(features.shape[0]):
-                if Measure is float:
-                    out[box, index] = _value(&window, <const Feature*>&features[index, 0])
-                else:
-                    out[box, index] = _bin(&window, <const Feature*>&features[index, 0])
+                _evaluate(&tables, &block, <const Feature*>&features[index, 0], values, bins)
+                for lane in range(min(LANES, boxes.shape[0] - first)):
+                    if Measure is float:
+                        out[first + lane, index] = values[lane]
+                    else:
+                        out[first + lane, index] = bins[lane]
+
+
+cdef inline void _copy_lane(const Block* block, Py_ssize_t lane, Block* other, Py_ssize_t place) noexcept nogil:
+    cdef size_t field
+    for field in range(sizeof(Block) // (4 * LANES)):
+        memcpy(<int32_t*>other + field * LANES + place, <const int32_t*>block + field * LANES + lane, 4)
 
 
 cdef int _better_first(const void* one, const void* other) noexcept nogil:
@@ -147,18 +231,27 @@ cdef class Rejecters:
         self.core, self.features, self.votes, self.moves = core, features, votes, moves
         self.ends, self.thresholds = ends, thresholds
 
-    cdef bint _passes(self, const Window* window, uint8_t* bins, float* score) noexcept nogil:
-        cdef Py_ssize_t stage, index, start = 0
-        cdef float total = 0
-        for stage in range(self.ends.shape[0]):
-            for index in range(start, self.ends[stage]):
-                bins[index] = _bin(window, <const Feature*>&self.features[index, 0])
-                total += self.votes[index, bins[index]]
-            if total < self.thresholds[stage]:
-                return False
-            start = self.ends[stage]
-        score[0] = total
-        return True
+    cdef Py_ssize_t _run_stage(
+        self, Py_ssize_t stage, const Tables* tables, Block* blocks, Py_ssize_t count, uint8_t* history
+    ) noexcept nogil:
+        """Closes up the boxes that pass, and returns their number. `history` keeps each box's bins."""
+        cdef float values[LANES]
+        cdef int32_t bins[LANES]
+        cdef Py_ssize_t number, index, lane, lanes, passed = 0, features = self.features.shape[0]
+        cdef Block* block
+        cdef const float* votes
+        for number in range(_blocks_for(count)):
+            block, lanes = blocks + number, min(LANES, count - number * LANES)
+            for index in range(self.ends[stage - 1] if stage else 0, self.ends[stage]):
+                _evaluate(tables, block, <const Feature*>&self.features[index, 0], values, bins)
+                votes = &self.votes[index, 0]
+                for lane in range(lanes):
+                    block.score[lane] += votes[bins[lane]]
+                    history[block.origin[lane] * features + index] = bins[lane]
+            for lane in range(lanes):
+                _copy_lane(block, lane, blocks + passed // LANES, passed % LANES)
+                passed += block.score[lane] >= self.thresholds[stage]
+        return passed
 
     cdef void _move(self, Survivor* box, const uint8_t* bins) noexcept nogil:
         """The same features vote on where the box should lie."""
@@ -176,25 +269,31 @@ cdef class Rejecters:
         box.width, box.height = width, height
 
     def sift(
-        self, const uint32_t[:, :, ::1] tables, const float[:, ::1] boxes, float nearness,
+        self, const uint32_t[:, :, ::1] sums, const float[:, ::1] boxes, float nearness,
         float[:, ::1] kept, float[::1] scores, Py_ssize_t[::1] origins,
     ):
         """Fills the last three with the best boxes that pass, leaving out any too near a better. Returns how many."""
-        cdef Survivor* passed = <Survivor*>malloc(sizeof(Survivor) * boxes.shape[0] + self.features.shape[0] + 1)
-        if not passed:
+        cdef Py_ssize_t index, better, count = boxes.shape[0], distinct = 0, features = self.features.shape[0]
+        cdef Block* blocks = <Block*>malloc(
+            sizeof(Block) * _blocks_for(count) + (sizeof(Survivor) + features) * count + 1
+        )
+        if not blocks:
             raise MemoryError
-        cdef uint8_t* bins = <uint8_t*>(passed + boxes.shape[0])
-        cdef Window window
+        cdef Survivor* passed = <Survivor*>(blocks + _blocks_for(count))
+        cdef uint8_t* history = <uint8_t*>(passed + count)
+        cdef Tables tables = _tables(sums)
         cdef Survivor box
-        cdef Py_ssize_t index, better, count = 0, distinct = 0
         with nogil:
-            for index in range(boxes.shape[0]):
-                box = Survivor(boxes[index, 0], boxes[index, 1], boxes[index, 2], boxes[index, 3], 0, index)
-                _place(&window, tables, &boxes[index, 0], &self.core[0])
-                if self._passes(&window, bins, &box.score):
-                    self._move(&box, bins)
-                    passed[count] = box
-                    count += 1
+            for index in range(_blocks_for(count)):
+                _place(&tables, &boxes[0, 0], index * LANES, count, &self.core[0], blocks + index)
+            for index in range(self.ends.shape[0]):
+                count = self._run_stage(index, &tables, blocks, count, history)
+            for index in range(count):
+                box.origin = blocks[index // LANES].origin[index % LANES]
+                box.score = blocks[index // LANES].score[index % LANES]
+                memcpy(&box, &boxes[box.origin, 0], 4 * sizeof(float))
+                self._move(&box, history + box.origin * features)
+                passed[index] = box
             qsort(passed, count, sizeof(Survivor), _better_first)
             for index in range(count):
                 if distinct == kept.shape[0]:
@@ -209,5 +308,5 @@ cdef class Rejecters:
                     kept[distinct, 2], kept[distinct, 3] = box.width, box.height
                     scores[distinct], origins[distinct] = box.score, box.origin
                     distinct += 1
-        free(passed)
+        free(blocks)
         return distinct

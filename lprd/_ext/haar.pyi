@@ -2,7 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 def measure(
-    tables: NDArray[np.uint32],
+    sums: NDArray[np.uint32],
     boxes: NDArray[np.float32],
     core: NDArray[np.uint8],
     features: NDArray[np.uint8],
@@ -21,7 +21,7 @@ class Rejecters:
     ) -> None: ...
     def sift(
         self,
-        tables: NDArray[np.uint32],
+        sums: NDArray[np.uint32],
         boxes: NDArray[np.float32],
         nearness: float,
         kept: NDArray[np.float32],

@@ -15,8 +15,8 @@ MODEL = "plate_haar.npz"
 MOST_ROUGH = 160
 MOST_SURVIVORS = 48
 # Boxes that differ by less than this share of their width show the same thing.
-ROUGH_NEARNESS = 0.12
-NEARNESS = 0.25
+ROUGH_NEARNESS = 0.15
+NEARNESS = 0.35
 
 
 def sift_plates(cascades: Sequence[Rejecters], tables: Tables, boxes: Floats) -> Survivors:

@@ -16,7 +16,7 @@ Weights: TypeAlias = NDArray[np.float64]
 
 # A round chooses its feature on this many samples of each class, drawn by weight, and then fits it on all.
 DRAWN = 4000
-SHRINKAGE = 0.9
+SHRINKAGE = 0.8
 # Some "backgrounds" are unlabelled plates, and no sample may weigh more than this many average ones.
 HEAVIEST = 40
 # Neighbouring bins share their evidence.

@@ -20,8 +20,8 @@ from lprd.values import Floats
 
 # A box takes 16 x 8 squares of the grid, and the rest is its surroundings.
 CORE = (4, 8, 20, 16)
-ROUGH = (Target(0.999, 0.5, 6), Target(0.999, 0.5, 10), Target(0.999, 0.5, 20), Target(0.999, 0.5, 36))
-FINE = (Target(0.999, 0.6, 32), Target(0.999, 0.6, 64), Target(0.997, 0.4, 160))
+ROUGH = (Target(0.998, 0.4, 8), Target(0.998, 0.4, 16), Target(0.998, 0.5, 32))
+FINE = (Target(0.998, 0.5, 40), Target(0.994, 0.3, 260))
 SITE = (Target(1.0, 0.5, 40),)
 MOVE_FEATURES = 32
 # The next stage looks at five times a box's height, which must not dwarf a square plate.
@@ -69,7 +69,7 @@ def plate_windows(
             sample, held_out = samples[index], index % HELD_OUT_EVERY == 0
             picture = sample.picture()
             # Thresholds rest on the few worst plates, so these need more views.
-            for _ in range(3 if held_out else 1):
+            for _ in range(3 if held_out else 2):
                 yield _windows(varied_view(sample, picture, rng), earlier, held_out)
 
 
@@ -78,7 +78,7 @@ def train_plate_rejecters(
 ) -> None:
     """Writes the model into `folder`. With `base`, its cascades are kept and one learnt from the samples follows."""
     rng = np.random.default_rng(seed)
-    effort = Effort(pictures=min(12 * len(samples), 16_000))
+    effort = Effort(pictures=min(12 * len(samples), 10_000))
     if base:
         cascades = list(load_rejecters(base, MODEL))
         site = add_stages(Rejecters(CORE), plate_windows(samples, cascades, rng), SITE, effort, rng)
