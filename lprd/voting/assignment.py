@@ -12,8 +12,9 @@ from lprd.voting.track import Observation, Track
 SAME_TEXT = 3.0
 SIMILAR_TEXT = 2.0
 OTHER_TEXT = -16.0
-# After a longer gap, a place no longer tells one moving vehicle from the next.
+# After a longer gap, a place no longer tells one vehicle from the next.
 LONGEST_GAP = 0.6
+LONGEST_STANDING_GAP = 2.0
 
 
 class Link(NamedTuple):
@@ -36,7 +37,7 @@ def assign(tracks: Sequence[Track], observations: Sequence[Observation], scene: 
 def _pair(track: Track, seen: Observation, scene: int) -> tuple[float, Link] | None:
     same = bool(seen.text) and seen.text == track.text
     gap = seen.frame.time - track.motion.time
-    unbroken = track.scene == scene and (gap <= LONGEST_GAP or track.motion.standing)
+    unbroken = track.scene == scene and gap <= (LONGEST_STANDING_GAP if track.motion.standing else LONGEST_GAP)
     if unbroken and (fit := track.motion.fit(seen.frame.time, seen.read.box)) > 0:
         odds = fit + (SAME_TEXT if same else _text_odds(track, seen))
         if odds > 0:

@@ -15,6 +15,7 @@ MOST_EDITS = 2.5
 # A track beyond doubt: its confidence, and the frames that agree with it.
 FIRM_CONFIDENCE = 0.95
 FIRM_FRAMES = 4
+MOST_DOUBLINGS = 6
 
 
 class Twin(NamedTuple):
@@ -46,6 +47,15 @@ def memory_of(track: Track, settings: VotingSettings) -> float:
     """For how long after its last sight a track can be continued."""
     parked = settings.rejoin_parked_within if track.announced and track.motion.standing else 0.0
     return max(settings.rejoin_within, settings.lost_after, parked)
+
+
+def is_lost(track: Track, time: float, settings: VotingSettings) -> bool:
+    """A pass is given longer each time that it resumes, so a plate that is read only now and then goes quiet."""
+    unseen = time - track.motion.time
+    if unseen <= settings.lost_after or not track.announced:
+        return unseen > settings.lost_after
+    patience = settings.lost_after * 2 ** min(track.announced.departures, MOST_DOUBLINGS)
+    return bool(unseen > min(patience, memory_of(track, settings)))
 
 
 def _close_in_time(track: Track, other: Track, settings: VotingSettings) -> bool:

@@ -40,13 +40,13 @@ class Sight(NamedTuple):
 class Announced:
     """What the world has been told of a pass."""
 
-    __slots__ = ("changes", "key", "stood", "sure", "text", "time")
+    __slots__ = ("changes", "departures", "key", "stood", "sure", "text", "time")
 
     def __init__(self, key: int) -> None:
         self.key = key
         self.text = ""
         self.time = 0.0
-        self.changes = 0
+        self.changes = self.departures = 0
         self.sure = self.stood = False
 
 

@@ -82,7 +82,7 @@ class Voter:
     def advance(self, time: float) -> list[Vote]:
         """Closes the passes that have timed out, without a frame."""
         votes = []
-        while lost := [track for track in self._open if time - track.motion.time > self._settings.lost_after]:
+        while lost := [track for track in self._open if identity.is_lost(track, time, self._settings)]:
             votes += self._close(lost[0])
         # The oldest is checked alone, since this runs for every frame; the others wait for the next pass to close.
         if self._gone and (votes or self._expired(self._gone[0], time)):
@@ -173,5 +173,6 @@ class Voter:
         told.text, told.time = track.text if vote.text else "", self._time
         told.sure |= reason == "sure"
         told.stood |= reason == "stood"
+        told.departures += reason == "gone"
         told.changes += reason == "changed"
         return vote

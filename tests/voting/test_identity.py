@@ -19,6 +19,15 @@ def test_a_parked_car_hidden_by_a_bus_for_minutes_is_one_pass(new_camera):
     assert camera.texts() == ["AB12CDE"]
 
 
+def test_a_parked_car_that_is_read_only_now_and_then_goes_quiet(new_camera):
+    camera = new_camera(fps=10)
+    for _ in range(200):
+        camera.show(camera.read("AB12CDE"))
+        camera.wait(7)
+    assert [vote.frames for vote in camera.passes()] == [200]
+    assert len(camera.votes) <= 6
+
+
 def test_a_car_that_drives_off_and_parks_in_its_old_place_is_a_new_pass(camera):
     camera.show(camera.read("AB12CDE"), frames=100)
     camera.drive("AB12CDE", start=(250, 250))
