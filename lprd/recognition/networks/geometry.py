@@ -15,6 +15,7 @@ ROW_HEIGHT, ROW_WIDTH = 22, 104
 
 # A quad's corners in its own frame: along the text, and down it.
 SIGNS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
+_UNIT_VIEW = SIGNS * np.array([0.5, 0.25], np.float32)
 # Takes a quad to its centre, half its width, half its height and its taper, as vectors.
 _TO_AXES = np.vstack([np.ones(4), SIGNS.T, SIGNS.prod(axis=1)]).astype(np.float32) / 4
 _FROM_AXES = np.ascontiguousarray(4 * _TO_AXES.T)
@@ -58,9 +59,16 @@ def bounds(quads: Floats) -> Floats:
 
 def first_views(boxes: Floats) -> Floats:
     """Upright views, wide enough to hold the whole plate when a box is only a part of it."""
-    half = np.maximum(0.8 * boxes[:, 2], 2.5 * boxes[:, 3])
-    centres = boxes[:, None, :2] + boxes[:, None, 2:] / 2
-    return np.asarray(centres + half[:, None, None] * (SIGNS * np.array([1, 0.5], np.float32)), np.float32)
+    return _upright_views(boxes, np.maximum(1.6 * boxes[:, 2], 5 * boxes[:, 3]))
+
+
+def whole_views(boxes: Floats) -> Floats:
+    """Upright views of boxes that hold a whole plate."""
+    return _upright_views(boxes, np.maximum(1.4 * boxes[:, 2], 2.3 * boxes[:, 3]))
+
+
+def _upright_views(boxes: Floats, widths: Floats) -> Floats:
+    return np.asarray(boxes[:, None, :2] + boxes[:, None, 2:] / 2 + widths[:, None, None] * _UNIT_VIEW, np.float32)
 
 
 def block(rows: Floats) -> Floats:

@@ -43,7 +43,14 @@ class Family:
 
 
 _DIN = ("D-DIN*", "OSP-DIN*", "GL-Nummernschild*", "Barlow*", "RG2014[BCD].*", "routed-gothic-narrow.*")
-_GOTHIC = ("RG2014[BC].*", "BebasNeue-[BR]*", "Oswald*", "BarlowCondensed*", "D-DINCondensed*", "routed-gothic-narrow.*")
+_GOTHIC = (
+    "RG2014[BC].*",
+    "BebasNeue-[BR]*",
+    "Oswald*",
+    "BarlowCondensed*",
+    "D-DINCondensed*",
+    "routed-gothic-narrow.*",
+)
 _ANY = (*_DIN, *_GOTHIC, "Overpass*", "RG2014E*", "Roboto*-[BM]*", "Roboto*-Regular*", "B612*-Bold.*", "NationalPark-[HR]*",
         "LiberationSans*-Bold.*", "LiberationSans*-Regular.*", "LiberationSerif-Bold.*", "DejaVuSans*-Bold.*",
         "DejaVuSerif-Bold.*", "NimbusSans*-Bold.*", "URWGothic-Demi.*", "C059-Bold.*", "Play-Bold.*",
@@ -79,7 +86,9 @@ class _StrokeFace(dict[str, Picture]):
         self._wide = rng.uniform(1, 1.25) if family.free and rng.random() < 0.5 else 1.0
         named = dict(word.split("=") for word in family.forms.split())
         self._forms = {
-            symbol: forms[int(pick(rng, named[symbol]))] if symbol in named else pick(rng, forms[: None if family.free else 1])
+            symbol: forms[int(pick(rng, named[symbol]))]
+            if symbol in named
+            else pick(rng, forms[: None if family.free else 1])
             for symbol, forms in FORMS.items()
         }
 

@@ -22,7 +22,11 @@ def render_lookalike(rng: np.random.Generator, materials: Materials) -> Rendered
     picture = np.full_like(ink, ground)
     paint(picture, ink, 0, 0, tone)
     boarded = kind == "sign" or (kind in ("overlay", "pattern") and rng.random() < 0.3)
-    alpha = np.full_like(ink, 255) if boarded else np.asarray(cv2.dilate(ink, np.ones((pick(rng, (1, 3, 5)),) * 2, np.uint8)))
+    alpha = (
+        np.full_like(ink, 255)
+        if boarded
+        else np.asarray(cv2.dilate(ink, np.ones((pick(rng, (1, 3, 5)),) * 2, np.uint8)))
+    )
     height, width = ink.shape
     half = min(width / 2 - margins[1], UNIT * rng.uniform(2, 4))
     row = rectangle(width / 2 - half, (height - UNIT) / 2, width / 2 + half, (height + UNIT) / 2)
@@ -55,7 +59,9 @@ def _writing(rng: np.random.Generator, materials: Materials, kind: str) -> Pictu
         inks.append(ink)
     width = max(ink.shape[1] for ink in inks)
     spare = [width - ink.shape[1] for ink in inks]
-    return np.vstack([np.pad(ink, ((0, 0), (room // 2, room - room // 2))) for ink, room in zip(inks, spare, strict=True)])
+    return np.vstack(
+        [np.pad(ink, ((0, 0), (room // 2, room - room // 2))) for ink, room in zip(inks, spare, strict=True)]
+    )
 
 
 def _pattern(rng: np.random.Generator) -> Picture:

@@ -27,7 +27,9 @@ def texture(rng: np.random.Generator, size: tuple[int, int], cells: int) -> Pict
 class Decorator:
     """Draws on one plate, whose characters are `unit` pixels high."""
 
-    def __init__(self, rng: np.random.Generator, materials: Materials, picture: Picture, unit: float, ink: float) -> None:
+    def __init__(
+        self, rng: np.random.Generator, materials: Materials, picture: Picture, unit: float, ink: float
+    ) -> None:
         self.rng, self.materials, self.picture, self.unit, self.ink = rng, materials, picture, unit, ink
         self.ground = float(picture[0, 0])
         self.height, self.width = picture.shape
@@ -111,7 +113,16 @@ class Decorator:
         elif room < 0.6 * height and rng.random() < 0.7:
             count, face = pick(rng, (2, 2, 3)), self.materials.faces.choose(rng, "american")
             for place, letter in enumerate(random_text(rng, count, 0.1)):
-                write(self.picture, face, letter, x, top + height * (place + 0.5) / count, height * 0.82 / count, room, self.ink)
+                write(
+                    self.picture,
+                    face,
+                    letter,
+                    x,
+                    top + height * (place + 0.5) / count,
+                    height * 0.82 / count,
+                    room,
+                    self.ink,
+                )
         else:
             self.emblem(x, top + height / 2, room, height * rng.uniform(0.5, 1.35))
 

@@ -163,7 +163,9 @@ def _blank(
         decorator.stickers(above, below)
     if rng.random() < 0.6:
         inset = int(rng.integers(3))
-        decorator.block(inset, inset, width - 1 - inset, height - 1 - inset, decorator.tone(0.4), int(rng.integers(1, 3)))
+        decorator.block(
+            inset, inset, width - 1 - inset, height - 1 - inset, decorator.tone(0.4), int(rng.integers(1, 3))
+        )
     if rng.random() < 0.35:
         decorator.holder(above, below, side)
     return decorator, left, above

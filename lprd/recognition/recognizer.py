@@ -1,0 +1,64 @@
+"""The public way to read plates in a picture."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from lprd.recognition.area import SearchArea
+from lprd.recognition.cascade import Cascade, Trace
+from lprd.recognition.check import FormatCheck
+from lprd.recognition.engines import stage_names
+from lprd.recognition.formats import PlateFormats
+from lprd.recognition.models import Models
+from lprd.recognition.stages import Scene
+from lprd.values import Picture, PlateRead
+
+MIN_CONFIDENCE = 0.5
+
+
+class Recognizer:
+    """Uses only the calling thread, and may be called from many."""
+
+    def __init__(
+        self,
+        engine: str = "default",
+        region: str = "auto",
+        *,
+        models: Path | str | None = None,
+        formats: Sequence[Path] = (),
+        stages: Sequence[str] | None = None,
+        min_confidence: float = MIN_CONFIDENCE,
+        half_height: bool = False,
+    ) -> None:
+        """`models` is a folder from `lprd train`. `half_height` reads one field of each interlaced frame."""
+        # OpenCV's own pool would compete with the callers' threads, and costs more than it saves on such small jobs.
+        cv2.setNumThreads(1)
+        self.formats = PlateFormats(region, formats)
+        check = FormatCheck(self.formats, min_confidence)
+        self._cascade = Cascade(stage_names(engine, stages), Models(Path(models) if models else None), check)
+        self.stage_names = self._cascade.names
+        self._half_height = half_height
+
+    def read(self, image: Picture, *, cropped: bool = False, area: SearchArea | None = None) -> list[PlateRead]:
+        """The plates in a grey or BGR array, surest first. `cropped` says that the picture is one plate."""
+        return self.trace(image, cropped=cropped, area=area).reads
+
+    def trace(self, image: Picture, *, cropped: bool = False, area: SearchArea | None = None) -> Trace:
+        """The reads, with each stage's report."""
+        luma = _luma(image)
+        if self._half_height:
+            luma = np.asarray(cv2.resize(luma[::2], luma.shape[::-1]))
+        return self._cascade.run(Scene(luma, cropped=cropped), area)
+
+
+def _luma(image: Picture) -> Picture:
+    if not isinstance(image, np.ndarray):
+        raise TypeError(f"the image must be a numpy array, not {type(image).__name__}")
+    if image.dtype != np.uint8 or not image.size or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise ValueError(f"the image must be 8-bit grey or BGR, not {image.dtype} of shape {image.shape}")
+    if image.shape[2:] in ((3,), (4,)):
+        return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
+    grey = image.reshape(image.shape[:2])
+    return grey if grey.strides[1] == 1 and grey.strides[0] > 0 else np.ascontiguousarray(grey)

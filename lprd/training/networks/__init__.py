@@ -1,0 +1,1 @@
+"""Trains the locator and the reader. Needs PyTorch, from the `train` extra."""

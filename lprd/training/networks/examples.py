@@ -1,0 +1,150 @@
+"""The examples that the networks learn from: real plates, and rendered ones pasted where real ones were."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+import cv2
+import numpy as np
+
+from lprd.recognition.networks import geometry
+from lprd.training.dataset import PlateLabel, Sample
+from lprd.training.render.camera import degrade
+from lprd.training.render.faces import Faces, pick
+from lprd.training.render.lookalikes import render_lookalike
+from lprd.training.render.ornaments import Materials
+from lprd.training.render.plate import render_plate
+from lprd.training.render.scene import Backdrop, Shot, photograph
+from lprd.values import Box, Floats, Picture
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    picture: Picture
+    box: Box
+    # (rows, 4, 2)
+    rows: Floats
+    # One for each row, or none where the text is unknown.
+    texts: tuple[str, ...] = ()
+    # How far the corners can be trusted, from 0 (a guess from the box) to 1 (rendered).
+    precision: float = 1.0
+    source: str = ""
+
+
+def real_examples(samples: Iterable[Sample]) -> list[Example]:
+    examples = []
+    for sample in samples:
+        picture = sample.picture()
+        examples += [_labelled(picture, plate, sample.source) for plate in sample.plates if not plate.cut]
+    return examples
+
+
+def _labelled(picture: Picture, plate: PlateLabel, source: str) -> Example:
+    if not plate.rows:
+        guess = geometry.scaled(geometry.box_quads(np.array([plate.box], np.float32)), 0.82, 0.55)
+        return Example(picture, plate.pixels, guess, (plate.text,) if plate.text else (), 0.0, source)
+    loose = np.stack([row.quad for row in plate.rows])
+    width, height = geometry.sizes(loose).T
+    # The labels' corners stand off from the characters by about a seventh of their own height.
+    rows = geometry.scaled(loose, 1 - 0.22 * np.minimum(height / width, 1), 0.72)
+    return Example(picture, plate.pixels, rows, tuple(row.text for row in plate.rows), 0.15, source)
+
+
+def balanced(examples: Sequence[Example]) -> list[Example]:
+    """Repeats the examples of small sources, and one-row plates, so that no one country's plates dominate."""
+    counts = Counter(example.source for example in examples)
+    largest = max(counts.values(), default=1)
+
+    def repeats(example: Example) -> int:
+        return round(min((largest / counts[example.source]) ** 0.25, 2) * (3 if len(example.rows) == 1 else 1))
+
+    return [example for example in examples for _ in range(repeats(example))]
+
+
+def worsened(rng: np.random.Generator, example: Example, context: float) -> Example:
+    """The plate and its surroundings through a worse camera: the labelled plates are the easy ones."""
+    example = cropped(example, context, 0.6 * context)
+    height = float(geometry.sizes(example.rows)[:, 1].min())
+    zoom = min(max(rng.uniform(0.4, 1.4), 8 / height), 1)
+    size = max(round(example.picture.shape[1] * zoom), 2), max(round(example.picture.shape[0] * zoom), 2)
+    stretch = np.array(size, np.float32) / np.array(example.picture.shape[::-1], np.float32)
+    picture = cv2.resize(example.picture, size, interpolation=pick(rng, (cv2.INTER_AREA, cv2.INTER_LINEAR)))
+    curve = (np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.35)) * rng.uniform(90, 255)).astype(np.uint8)
+    picture = degrade(rng, np.asarray(cv2.LUT(picture, curve)), height * zoom, 0.8 * rng.random())
+    return replace(
+        example, picture=picture, rows=example.rows * stretch, box=Box(*(round(v * zoom) for v in example.box))
+    )
+
+
+def cropped(example: Example, beside: float, above: float) -> Example:
+    """Keeps the plate and its text, with margins in plate widths."""
+    box, points = example.box, example.rows.reshape(-1, 2)
+    margin = np.array([beside, above]) * box.width
+    left, top = np.minimum(np.array(box[:2]) - margin, points.min(axis=0) - 1).clip(0).astype(int).tolist()
+    right, bottom = np.maximum(np.add(box[:2], box[2:]) + margin, points.max(axis=0) + 2).astype(int).tolist()
+    picture, shift = example.picture[top:bottom, left:right], np.array([left, top], np.float32)
+    if min(picture.shape) < 2:
+        return example
+    return replace(example, picture=picture, rows=example.rows - shift, box=box._replace(x=box.x - left, y=box.y - top))
+
+
+class Studio:
+    """Renders plates and lookalikes into real pictures from which the plates have been wiped."""
+
+    def __init__(self, frames: Iterable[Sample], faces: Faces) -> None:
+        self.backdrops = []
+        for sample in frames:
+            picture = sample.picture()
+            boxes = [plate.pixels for plate in sample.plates]
+            for box in boxes:
+                _wipe(picture, box)
+            self.backdrops += [Backdrop(picture, box) for box in boxes if box.width >= 45 and box.height >= 8]
+        self.materials = Materials(faces, [backdrop.picture for backdrop in self.backdrops])
+
+    def plate(self, rng: np.random.Generator, context: float) -> Example:
+        backdrop = pick(rng, self.backdrops) if self.backdrops else None
+        return _example(photograph(rng, render_plate(rng, materials=self.materials), backdrop, context=context))
+
+    def lookalike(self, rng: np.random.Generator, context: float) -> Example:
+        backdrop = None
+        if self.backdrops:
+            picture = pick(rng, self.backdrops).picture
+            x, y, width = (round(side * rng.random()) for side in (*picture.shape[::-1], 100))
+            backdrop = Backdrop(picture, Box(x, y, width + 40, 30))
+        thing, height = render_lookalike(rng, self.materials), rng.uniform(6, 16)
+        return _example(photograph(rng, thing, backdrop, text_height=height, context=context))
+
+
+def _example(shot: Shot) -> Example:
+    rows = np.stack([row.corners for row in shot.rows])
+    return Example(shot.picture, shot.box, rows, tuple(row.text for row in shot.rows))
+
+
+def _wipe(picture: Picture, box: Box) -> None:
+    area = picture[
+        max(box.y - 1, 0) : max(box.y + box.height + 2, 0), max(box.x - 1, 0) : max(box.x + box.width + 2, 0)
+    ]
+    if area.size:
+        area[:] = cv2.resize(cv2.blur(area[[0, -1]], (9, 1)), area.shape[::-1])
+
+
+class Pool(Generic[Item]):
+    """Shows each item about `uses` times, in a new view each time: making one costs more than learning from it."""
+
+    def __init__(self, rng: np.random.Generator, make: Callable[[], Item], uses: int, size: int) -> None:
+        self._rng, self._make, self._uses, self._size = rng, make, uses, size
+        self._items = [make() for _ in range(size // 25)]
+        self._owed = 0.0
+
+    def draw(self, count: int) -> list[Item]:
+        self._owed += count / self._uses
+        while self._owed >= 1:
+            self._owed -= 1
+            if len(self._items) < self._size:
+                self._items.append(self._make())
+            else:
+                self._items[self._rng.integers(self._size)] = self._make()
+        return [self._items[index] for index in self._rng.integers(len(self._items), size=count)]

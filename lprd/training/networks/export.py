@@ -1,0 +1,98 @@
+"""Writes a network as an 8-bit ONNX model, with its full weights beside it for fine-tuning."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from onnxruntime import quantization
+
+from lprd.errors import LprdError
+from lprd.recognition.models import FORMAT_VERSION, Models, save_arrays
+from lprd.recognition.networks.session import INPUT, OUTPUT
+from lprd.training.networks.layers import Network
+from lprd.values import Floats
+
+
+def _weights_name(model: str) -> str:
+    return f"{Path(model).stem}-weights.npz"
+
+
+def load_weights(network: Network, models: Models, model: str) -> Network:
+    arrays = models.arrays(_weights_name(model), network.state_dict())
+    try:
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+    except RuntimeError as error:
+        raise LprdError(f"{models.path(_weights_name(model))}: its weights are for some other network") from error
+    return network.eval()
+
+
+def export(network: Network, path: Path, patches: Floats, *, softmax: bool) -> None:
+    """`patches` are typical inputs, from which the range of each layer is measured."""
+    weights = {name: tensor.half() if tensor.dim() == 2 else tensor for name, tensor in network.state_dict().items()}
+    save_arrays(path.with_name(_weights_name(path.name)), {name: tensor.numpy() for name, tensor in weights.items()})
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "float.onnx")
+        onnx.save(_graph(network, patches.shape[1:], softmax), source)
+        quantization.quantize_static(
+            source,
+            path,
+            _Batches(patches),
+            quant_format=quantization.QuantFormat.QOperator,
+            op_types_to_quantize=["Conv", "Relu", "Add"],
+            nodes_to_exclude=["bias"],
+            per_channel=True,
+            # Seven-bit weights cannot overflow the 16-bit sums of processors without VNNI.
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            weight_type=quantization.QuantType.QInt8,
+            extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
+        )
+
+
+class _Batches:
+    def __init__(self, patches: Floats) -> None:
+        self._batches: Iterator[Floats] = iter(np.array_split(patches[:, None], max(len(patches) // 8, 1)))
+
+    def get_next(self) -> dict[str, Floats] | None:
+        return None if (batch := next(self._batches, None)) is None else {INPUT: batch}
+
+
+@torch.no_grad()
+def _graph(network: Network, shape: tuple[int, ...], softmax: bool) -> onnx.ModelProto:
+    nodes, constants = [], []
+
+    def constant(tensor: torch.Tensor) -> str:
+        constants.append(numpy_helper.from_array(tensor.contiguous().numpy(), f"constant{len(constants)}"))
+        return constants[-1].name
+
+    def node(kind: str, *inputs: str, name: str = "", **attributes: object) -> str:
+        name = name or f"{kind}{len(nodes)}"
+        nodes.append(helper.make_node(kind, inputs, [name], name))
+        nodes[-1].attribute.extend(helper.make_attribute(key, value) for key, value in attributes.items())
+        return name
+
+    features = INPUT
+    for layer in network.layers:
+        norm = layer.norm.state_dict()
+        gain = norm["weight"] / (norm["running_var"] + layer.norm.eps).sqrt()
+        kernel, bias = layer.kernel() * gain[:, None, None, None], norm["bias"] - gain * norm["running_mean"]
+        spacing = {"strides": layer.shape.stride, "pads": layer.shape.padding * 2, "dilations": layer.shape.dilation}
+        active = node("Relu", node("Conv", features, constant(kernel), constant(bias), name="", **spacing))
+        features = node("Add", features, active) if layer.shape.residual else active
+    # The head stays in floating point: corners and probabilities need more than 256 levels.
+    steps = node("Squeeze", node("Transpose", features, perm=(0, 2, 3, 1)), constant(torch.tensor([1])))
+    outputs = node(
+        "Add", node("MatMul", steps, constant(network.head.weight.T)), constant(network.head.bias), name="bias"
+    )
+    node("Softmax" if softmax else "Identity", outputs, name=OUTPUT)
+
+    given = helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, ["batch", 1, *shape])
+    taken = helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", "steps", network.head.out_features])
+    graph = helper.make_graph(nodes, "lprd", [given], [taken], constants)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    helper.set_model_props(model, {"format_version": str(FORMAT_VERSION)})
+    return model

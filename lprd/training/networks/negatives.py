@@ -1,0 +1,37 @@
+"""Views without a plate that the scan and the Haar cascade would show to the locator."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from lprd.recognition.haar import HaarCascade
+from lprd.recognition.models import Models
+from lprd.recognition.networks import geometry
+from lprd.recognition.scan import RunScan
+from lprd.recognition.stages import Scene
+from lprd.training.dataset import Sample
+from lprd.training.networks.locator_task import View
+
+# Smaller plates often lack a label, so in a picture of vehicles a narrower view may hold one.
+_NARROWEST_AMONG_VEHICLES = 56
+
+
+def mine_negatives(rng: np.random.Generator, samples: Iterable[Sample], models: Models) -> list[View]:
+    scan, haar, negatives = RunScan(models), HaarCascade(models), []
+    for sample in samples:
+        scene = Scene(sample.picture())
+        proposed = scan.propose(scene)
+        # Some that the cascade rejects too, so that the locator does not depend on one cascade's habits.
+        others = rng.permutation(proposed.boxes)[: 12 if sample.plates else 150]
+        survivors = np.repeat(haar.reject(scene, proposed).boxes, 1 if sample.plates else 4, axis=0)
+        views = geometry.first_views(np.concatenate([survivors, others]))
+        middles = geometry.bounds(geometry.scaled(views, 0.7, 0.7))
+        for plate in sample.plates:
+            corner, size = np.array(plate.box[:2]), np.array(plate.box[2:])
+            apart = (middles[:, :2] > corner + size) | (middles[:, :2] + middles[:, 2:] < corner)
+            clear = (apart.any(axis=1) | (middles[:, 2] > 5 * size[0])) & (
+                middles[:, 2] > 0.7 * _NARROWEST_AMONG_VEHICLES
+            )
+            views, middles = views[clear], middles[clear]
+        negatives += [View(scene.luma, view) for view in views]
+    return negatives

@@ -1,0 +1,138 @@
+"""Teaches the reader: rows of text, cut a little wrongly, under the CTC loss."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lprd._ext import patches
+from lprd.alphabet import NOTHING, SYMBOLS, fold
+from lprd.recognition.networks import geometry, reader
+from lprd.training.networks.examples import Example, Pool, Studio, balanced, cropped, worsened
+from lprd.training.networks.export import export
+from lprd.training.networks.layers import Network
+from lprd.training.render.faces import pick
+from lprd.values import Floats, Picture
+
+BATCH = 96
+
+
+class TextRow(NamedTuple):
+    picture: Picture
+    quad: Floats
+    symbols: list[int]
+
+
+def text_rows(example: Example) -> list[TextRow]:
+    if len(example.texts) != len(example.rows):
+        return []
+    texts = zip(example.rows, map(fold, example.texts), strict=True)
+    return [
+        TextRow(example.picture, quad, list(map(SYMBOLS.index, text)))
+        for quad, text in texts
+        if set(text) <= set(SYMBOLS)
+    ]
+
+
+def cut_each(pictures: Sequence[Picture], views: Floats, shape: tuple[int, int]) -> Floats:
+    out, views = np.empty((len(pictures), *shape), np.float32), np.ascontiguousarray(views, np.float32)
+    for index, picture in enumerate(pictures):
+        patches.cut(picture, views[index : index + 1], out[index : index + 1])
+    return out
+
+
+def row_patches(rows: Sequence[TextRow]) -> Floats:
+    views = geometry.reading_views(np.stack([row.quad for row in rows]))
+    return cut_each([row.picture for row in rows], views, geometry.READER_SHAPE)
+
+
+class ReaderTask:
+    def __init__(
+        self,
+        rng: np.random.Generator,
+        studio: Studio,
+        real: Sequence[Example],
+        held_aside: Sequence[Example],
+        real_share: float = 0.2,
+        pool: int = 100_000,
+    ) -> None:
+        self._rng, self._studio, self._real_share = rng, studio, real_share
+        self._real = balanced([example for example in real if example.precision and text_rows(example)])
+        self._pool = Pool(rng, self._make, uses=7, size=pool)
+        fixed = np.random.default_rng(0)
+        self._checks = {
+            "real": [row for example in held_aside if example.precision for row in text_rows(example)],
+            "rendered": [row for _ in range(pool // 100) for row in text_rows(studio.plate(fixed, 0.2))],
+        }
+
+    def _make(self) -> TextRow:
+        rng, kind = self._rng, self._rng.random()
+        if kind < self._real_share:
+            example = pick(rng, self._real)
+            example = worsened(rng, example, 0.4) if rng.random() < 0.7 else example
+        elif kind < 0.99 or not self._studio.backdrops:
+            example = self._studio.plate(rng, 0.2)
+        else:
+            # Anywhere in a picture without plates: there is nothing to read.
+            backdrop = pick(rng, self._studio.backdrops)
+            corner = rng.random(2) * backdrop.picture.shape[::-1]
+            box = np.array([[*(corner - 20), backdrop.mount.width, backdrop.mount.width / 5]], np.float32)
+            return TextRow(backdrop.picture, geometry.box_quads(box)[0], [])
+        if rng.random() < 0.2:
+            example = cropped(example, *rng.uniform(-0.05, 0.03, 2))
+        return pick(rng, text_rows(example))
+
+    def loss(self, network: Network) -> Tensor:
+        rng, rows = self._rng, self._pool.draw(BATCH)
+        views = geometry.reading_views(self._miscut(np.stack([row.quad for row in rows])))
+        inputs = cut_each([row.picture for row in rows], views, geometry.READER_SHAPE)
+        inputs *= (np.where(rng.random(BATCH) < 0.1, -1, 1) * rng.uniform(0.85, 1.15, BATCH))[:, None, None]
+        steps = network(torch.from_numpy(inputs)).log_softmax(2).transpose(0, 1)
+        losses = torch.nn.functional.ctc_loss(
+            steps,
+            torch.tensor([symbol for row in rows for symbol in row.symbols]),
+            torch.full((BATCH,), len(steps)),
+            torch.tensor([len(row.symbols) for row in rows]),
+            NOTHING,
+            reduction="none",
+            zero_infinity=True,
+        )
+        # Grows slowly past a few characters' worth, since such a row is illegible or wrongly labelled.
+        return 8 * torch.log1p(losses / 8).mean()
+
+    def _miscut(self, quads: Floats) -> Floats:
+        """The errors that the locator makes. Sideways they stay within the patch's margin."""
+        rng, count = self._rng, len(quads)
+        spread = rng.uniform(0.3, 1.3, (count, 1))
+        width, height = geometry.sizes(quads).T
+        local = np.repeat(geometry.SIGNS[None], count, axis=0)
+        ends = (rng.normal(0.015, 0.08, (count, 2)) * spread).clip(-0.16, 0.3)
+        local[..., 0] += ends[:, [0, 1, 1, 0]] * geometry.SIGNS[:, 0]
+        local[..., 0] += rng.normal(0, 0.12, (count, 1)) * spread * (height / width)[:, None] * geometry.SIGNS[:, 1]
+        local[..., 1] *= np.exp(rng.normal(0.02, 0.09, (count, 1)) * spread)
+        local[..., 1] += (rng.normal(0, 0.12, (count, 2))[:, [0, 1, 1, 0]] + rng.normal(0, 0.05, (count, 4))) * spread
+        along, down = local[..., 0], local[..., 1]
+        return np.asarray(
+            np.stack([np.ones_like(along), along, down, along * down], 2) @ geometry.axes(quads), np.float32
+        )
+
+    def review(self, network: Network) -> str:
+        report = []
+        for name, rows in self._checks.items():
+            if rows:
+                right = [text == row.symbols for text, row in zip(greedy_texts(network, rows), rows, strict=True)]
+                report.append(f"{name} rows right {np.mean(right):.1%}")
+        return ", ".join(report)
+
+    def export(self, network: Network, out: Path) -> None:
+        export(network, out / reader.MODEL, row_patches(self._pool.draw(512)), softmax=True)
+
+
+@torch.no_grad()
+def greedy_texts(network: Network, rows: Sequence[TextRow]) -> list[list[int]]:
+    paths = torch.cat([network(batch).argmax(2) for batch in torch.from_numpy(row_patches(rows)).split(BATCH)])
+    return [[symbol for symbol, _ in groupby(path) if symbol != NOTHING] for path in paths.tolist()]

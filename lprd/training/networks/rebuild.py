@@ -1,0 +1,47 @@
+"""Trains the shipped networks from nothing."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from lprd.recognition.models import Models
+from lprd.training.dataset import read_labels
+from lprd.training.networks.examples import Example, Studio, real_examples
+from lprd.training.networks.fitting import Schedule, fit
+from lprd.training.networks.layers import locator_network, reader_network
+from lprd.training.networks.locator_task import LocatorTask
+from lprd.training.networks.negatives import mine_negatives
+from lprd.training.networks.reader_task import ReaderTask
+from lprd.training.networks.relabel import tightened
+from lprd.training.render.faces import Faces
+
+DRAFT, LOCATOR, READER = Schedule(10_000, 3e-3), Schedule(50_000), Schedule(70_000)
+
+
+def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -> None:
+    """Uses the Haar cascade in `out`, if there is one. Run again, it resumes from its checkpoints."""
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    scenes = read_labels(data / "frames", "fit")
+    studio = Studio(scenes[::2], faces)
+    sets = [real_examples(read_labels(data / name, split)) for name in ("frames", "crops") for split in ("fit", "tune")]
+
+    # A draft learns exact corners from rendered plates, and then corrects the loose ones of the real plates.
+    task = LocatorTask(rng, studio, _with_rows(sets[0] + sets[2]), sets[1], real_share=0.3)
+    draft = fit(locator_network(), task, DRAFT, checkpoints / "draft.pt")
+    frames, other_frames, crops, other_crops = (tightened(draft, examples) for examples in sets)
+
+    negatives = mine_negatives(rng, scenes + read_labels(data / "empty", "fit"), Models(out))
+    task = LocatorTask(rng, studio, frames + _with_rows(crops)[::2], other_frames, negatives)
+    task.export(fit(copy.deepcopy(draft), task, LOCATOR, checkpoints / "locator.pt"), out)
+
+    reading = ReaderTask(rng, studio, crops, other_crops)
+    reading.export(fit(reader_network(), reading, READER, checkpoints / "reader.pt"), out)
+
+
+def _with_rows(examples: Sequence[Example]) -> list[Example]:
+    return [example for example in examples if example.precision]
