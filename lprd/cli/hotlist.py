@@ -1,16 +1,15 @@
 """`lprd hotlist`: asks and checks a list, and keeps the local one."""
 
-import getpass
 import math
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lprd.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
+from lprd.cli.options import JsonOption
 from lprd.cli.output import for_each, print_json, progress, report_error
+from lprd.cli.state import StateConfigOption, StateDirOption, current_user, state_dir_of
 from lprd.errors import LprdError
 
 if TYPE_CHECKING:
@@ -91,7 +90,8 @@ def add(
     state: StateOption = "",
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it is wanted.")] = "",
     vehicle: Annotated[str, typer.Option(metavar="TEXT", help="What it looks like.")] = "",
-    config: ConfigOption = DEFAULT_CONFIG,
+    config: StateConfigOption = None,
+    state_dir: StateDirOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Put plates on the local list. A running daemon has them within a second.
@@ -105,7 +105,7 @@ def add(
     except ValueError as error:
         raise LprdError(f"--expires {error}, or never") from None
     _refuse_halves(plates)
-    local = _local_list(config)
+    local = _local_list(state_dir or state_dir_of(config))
 
     def add_one(plate: str) -> None:
         entry = local.add(plate, seconds, state=state, reason=reason, vehicle=vehicle)
@@ -116,9 +116,11 @@ def add(
 
 
 @app.command()
-def remove(plates: PlatesArgument, state: StateOption = "", config: ConfigOption = DEFAULT_CONFIG) -> None:
+def remove(
+    plates: PlatesArgument, state: StateOption = "", config: StateConfigOption = None, state_dir: StateDirOption = None
+) -> None:
     """Take plates off the local list."""
-    local = _local_list(config)
+    local = _local_list(state_dir or state_dir_of(config))
 
     def remove_one(plate: str) -> None:
         if not local.remove(plate, state):
@@ -130,9 +132,9 @@ def remove(plates: PlatesArgument, state: StateOption = "", config: ConfigOption
 
 
 @app.command()
-def show(config: ConfigOption = DEFAULT_CONFIG, as_json: JsonOption = False) -> None:
+def show(config: StateConfigOption = None, state_dir: StateDirOption = None, as_json: JsonOption = False) -> None:
     """Print the local list."""
-    local = _local_list(config)
+    local = _local_list(state_dir or state_dir_of(config))
     for entry in local.entries():
         _show(local, entry, as_json)
 
@@ -157,13 +159,11 @@ def _refuse_halves(plates: list[str]) -> None:
         raise LprdError(f'if "{" ".join(plates)}" is one plate, put it in quotes; if not, add them one at a time')
 
 
-def _local_list(config: Path) -> "LocalList":
+def _local_list(state_dir: Path) -> "LocalList":
     from lprd.clock import Clock
-    from lprd.config.loader import load_config
     from lprd.hotlist.calendar import Calendar
     from lprd.hotlist.local import LocalList
 
-    state_dir = load_config(config).state_dir
     return LocalList(state_dir, Calendar(Clock(), state_dir))
 
 
@@ -172,7 +172,7 @@ def _audit(local: "LocalList", action: str, plate: str, purpose: str) -> None:
 
     # Before the daemon's first start there is no log to write to.
     with suppress(LprdError), History.open(local.path.parent) as history:
-        history.audit(f"hotlist {action}", Access(os.environ.get("SUDO_USER") or getpass.getuser(), purpose), plate)
+        history.audit(f"hotlist {action}", Access(current_user(), purpose), plate)
 
 
 def _show(local: "LocalList", entry: "LocalEntry", as_json: bool) -> None:

@@ -12,7 +12,7 @@ from lprd.hotlist.saving import save
 
 # This version of lprd cannot be running on an earlier day.
 RELEASED = datetime(2027, 1, 1, tzinfo=UTC).timestamp()
-SAVE_EVERY_SECONDS = 3600
+SAVE_EVERY_SECONDS = 600
 
 
 class Now(NamedTuple):

@@ -36,6 +36,8 @@ class LocalEntry(BaseModel, frozen=True):
     uptime: float = 0.0
     # Filled in when a trusted clock is first seen. It counts the time for which the machine is off.
     ends: float | None = None
+    # Whether `remaining` still lacks such a time.
+    was_off: bool = False
 
 
 class _File(BaseModel):
@@ -107,10 +109,10 @@ class LocalList:
         if entry.remaining is None:
             return math.inf
         uptime = self._calendar.clock.uptime()
-        if entry.boot and entry.boot == self._boot:
-            return entry.remaining - (uptime - entry.uptime)
-        by_date = math.inf if entry.ends is None else entry.ends - self._calendar.now().earliest
-        return min(entry.remaining - uptime * bool(self._boot), by_date)
+        left = entry.remaining - max(uptime - entry.uptime if entry.boot == self._boot else uptime, 0)
+        if entry.ends is not None and self._was_off(entry):
+            return min(left, entry.ends - self._calendar.now().earliest)
+        return left
 
     def checkpoint(self) -> None:
         """Writes down how long each entry has left, and erases the expired."""
@@ -130,16 +132,16 @@ class LocalList:
         except OSError as error:
             raise self._fault(error) from error
 
+    def _was_off(self, entry: LocalEntry) -> bool:
+        return entry.was_off or entry.boot != self._boot
+
     def _restamped(self, entry: LocalEntry) -> LocalEntry:
-        now, left = self._calendar.now(), self.seconds_left(entry)
-        is_current = entry.boot == self._boot
-        if entry.remaining is None or (entry.ends is not None and not is_current and not now.trusted):
-            # The time for which the machine was off is still to be learnt.
+        if entry.remaining is None:
             return entry
-        ends = now.earliest + left if now.trusted else entry.ends
-        return entry.model_copy(
-            update={"remaining": left, "boot": self._boot, "uptime": self._calendar.clock.uptime(), "ends": ends}
-        )
+        now, left = self._calendar.now(), self.seconds_left(entry)
+        stamp = {"remaining": left, "boot": self._boot, "uptime": self._calendar.clock.uptime()}
+        dated = {"ends": now.earliest + left, "was_off": False} if now.trusted else {"was_off": self._was_off(entry)}
+        return entry.model_copy(update=stamp | dated)
 
     def _fault(self, error: OSError) -> LprdError:
         advice = "; run this as the daemon's user, or with sudo" * isinstance(error, PermissionError)

@@ -141,8 +141,9 @@ def _encoding_of(block: bytes) -> str:
     # A block can end inside a character.
     sample = block[: (block.rfind(b"\n") + 1) // 4 * 4 if b"\0" in block[:4] else block.rfind(b"\n")]
     sample = sample if len(block) == BLOCK_BYTES else block
-    best = from_bytes(sample, cp_isolation=USUAL_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    return best.encoding if best else "utf_8"
+    fits = from_bytes(sample, cp_isolation=USUAL_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Text is hardly ever valid UTF-8 by chance.
+    return min((fit.encoding for fit in fits), key=lambda name: name != "utf_8" or b"\0" in sample[:4], default="utf_8")
 
 
 def _decoded_as(encoding: str, blocks: Iterable[bytes]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from operator import itemgetter
 from typing import IO
@@ -37,6 +38,7 @@ class Rows:
         if not any(map(str.strip, self._head)):
             raise LprdError("is empty")
         self.layout = detect_layout(self._head[:SAMPLE_LINES], wanted)
+        self._strictly = partial(csv.reader, delimiter=self.layout.separator, skipinitialspace=True, strict=True)
 
     def __iter__(self) -> Iterator[Batch]:
         lines = self._head[self.layout.skip :]
@@ -71,9 +73,6 @@ class Rows:
                 raise line_too_long(self._count + 1 + lines.index(max(lines, key=len)))
             self._count += len(lines)
             yield lines
-
-    def _strictly(self, lines: Iterator[str] | list[str]) -> "csv.Reader":
-        return csv.reader(lines, delimiter=self.layout.separator, skipinitialspace=True, strict=True)
 
     def _one_row_a_line(self, lines: list[str]) -> list[list[str]] | None:
         try:
