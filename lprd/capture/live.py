@@ -69,6 +69,8 @@ def _cause(error: av.FFmpegError, settings: CameraSettings) -> str:
         return "it closed the connection, or does not answer as a camera"
     if settings.is_device and isinstance(error, PermissionError):
         return "permission denied: this user must be in the `video` group"
+    if settings.is_device and error.errno == errno.ENOTTY:
+        return "not a V4L2 camera"
     if settings.is_device and error.errno == errno.EBUSY:
         return "another program, perhaps a running lprd, is using it"
     if settings.is_device and isinstance(error, av.ArgumentError):

@@ -68,7 +68,9 @@ def _formats(config: Config) -> Verdict:
 
 
 def _engine(config: Config) -> Verdict:
-    recognizer = Recognizer(**config.recognizer_options() | {"region": "auto", "formats": ()})
+    # A fault in the formats has been reported already.
+    options = {name: value for name, value in config.recognizer_options().items() if name not in ("region", "formats")}
+    recognizer = Recognizer(**options)
     return "ok", ", ".join(recognizer.stage_names)
 
 

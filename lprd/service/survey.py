@@ -20,9 +20,11 @@ from lprd.values import Frame, Picture, PlateRead
 from lprd.voting.vote import Vote
 from lprd.voting.voter import Voter
 
-# docs/cameras.md has the measurements behind these two.
+# docs/cameras.md has the measurements behind these three.
 GOOD_WIDTH = 80
-GOOD_SHARPNESS = 0.4
+# Large frames are searched at a reduced size.
+GOOD_SHARE_OF_FRAME = 1 / 24
+GOOD_SHARPNESS = 0.5
 # A passing plate is in view for about half a second.
 GOOD_FPS = 9.5
 READ_EVERY_SECONDS = 0.09
@@ -94,14 +96,15 @@ class Survey:
 
     def verdict(self) -> Verdict:
         if self._error or not self._times:
-            return "error", self._error or "it connected but sent no picture"
+            source, cause = str(self.settings.source), self._error or "it connected but sent no picture"
+            return "error", cause if cause.startswith(source) else f"{source}: {cause}"
         figures = self.figures()
         facts = "{width}x{height} at {fps} fps".format_map(figures)
         if figures["plates"]:
             facts += "; {plates_read} of {plates} plates read, {plate_width} px wide, sharpness {sharpness}".format_map(
                 figures
             )
-        advice = advise(figures["fps"], figures["plate_width"], figures["sharpness"])
+        advice = _advice(figures)
         return "warning" if advice else "ok", f"{facts}. {' '.join(advice) or 'Plates are large and sharp enough.'}"
 
     def snapshot(self) -> Picture | None:
@@ -126,13 +129,15 @@ def _worth(reads: Sequence[PlateRead]) -> float:
     return max((read.box.width * read.confidence for read in reads), default=0)
 
 
-def advise(fps: float | None, plate_width: float | None, sharpness: float | None) -> list[str]:
+def _advice(figures: dict[str, float | None]) -> list[str]:
+    fps, plate_width, sharpness = figures["fps"], figures["plate_width"], figures["sharpness"]
+    needed = max(GOOD_WIDTH, round((figures["width"] or 0) * GOOD_SHARE_OF_FRAME))
     advice = []
     if plate_width is None or sharpness is None:
         advice.append("No plate was seen: park a vehicle where plates are to be read, or raise --seconds.")
-    elif plate_width < GOOD_WIDTH:
+    elif plate_width < needed:
         # The measure of sharpness counts a small plate as blurred too, so size comes first.
-        advice.append(f"Plates are too small: zoom in or move closer until they are {GOOD_WIDTH} px wide or more.")
+        advice.append(f"Plates are too small: zoom in or move closer until they are {needed} px wide or more.")
     elif sharpness < GOOD_SHARPNESS:
         advice.append("Plates are blurred: clean and focus the lens, shorten the exposure or raise the bit rate.")
     if fps is not None and fps < GOOD_FPS:
