@@ -16,8 +16,10 @@ PROGRAM_FOLDERS = [ROOT / ".tools" / "bin", Path("/usr/sbin")]
 
 def require(present, reason):
     """Skips the test on a user's machine. CI installs everything, so there a gap is a failure."""
+    if not present and os.environ.get("LPRD_CI"):
+        pytest.fail(reason)
     if not present:
-        (pytest.fail if os.environ.get("LPRD_CI") else pytest.skip)(reason)
+        pytest.skip(reason, allow_module_level=True)
 
 
 def require_program(name):
