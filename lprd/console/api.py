@@ -1,7 +1,6 @@
 """The console's pages and JSON API, as docs/console.md describes them."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeAlias
 
 from starlette.applications import Starlette
@@ -12,6 +11,7 @@ from starlette.responses import FileResponse, JSONResponse, Response, StreamingR
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from lprd.console.assets import STATIC
 from lprd.console.downloads import download
 from lprd.console.drill import DRILL_ID, drill_picture
 from lprd.console.feed import MOST_VIEWERS, Feed
@@ -26,7 +26,6 @@ from lprd.store.history import History
 # Plate, reason, state, and seconds until it expires (None for the list's default).
 AddPlate: TypeAlias = Callable[[str, str | None, str | None, float | None], None]
 
-_STATIC = Path(__file__).parent / "static"
 _LARGEST_BODY = 16_384
 _GONE = "this pass is not stored: it may have expired"
 
@@ -42,8 +41,8 @@ class Api:
 
     def app(self) -> Starlette:
         routes = [
-            Route("/", lambda _: FileResponse(_STATIC / "index.html")),
-            Mount("/static", StaticFiles(directory=_STATIC)),
+            Route("/", lambda _: FileResponse(STATIC / "index.html")),
+            Mount("/static", StaticFiles(directory=STATIC)),
             Route("/api/status", lambda _: JSONResponse(self._feed.status())),
             Route("/api/alerts", lambda _: JSONResponse(self._feed.alerts())),
             Route("/api/reads", lambda _: JSONResponse(self._feed.reads())),

@@ -12,10 +12,10 @@ import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from importlib.metadata import version
 
 from starlette.concurrency import run_in_threadpool
 
+from lprd.console.assets import page_version
 from lprd.console.drill import drill_message
 from lprd.console.status import Status
 from lprd.messages import Message, timestamp
@@ -43,7 +43,7 @@ class Feed:
         self._unit = unit
         self._store = store
         self._status = status
-        self._version = version("lprd")
+        self._page = page_version()
         self._viewers: tuple[_Viewer, ...] = ()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = asyncio.Lock()
@@ -81,7 +81,7 @@ class Feed:
 
     def status(self) -> Message:
         now = timestamp(self._store.clock.now().time)
-        return {"unit": self._unit, "version": self._version, "time": now, **asdict(self._status())}
+        return {"unit": self._unit, "page": self._page, "time": now, **asdict(self._status())}
 
     def alerts(self) -> list[Message]:
         now = self._store.clock.now().time

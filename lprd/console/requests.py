@@ -1,5 +1,6 @@
 """The bodies that the JSON API accepts."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -11,6 +12,7 @@ from lprd.store.audit import Access
 from lprd.store.query import Query
 
 Text = Annotated[str, Field(max_length=200)]
+Moment = Annotated[AwareDatetime, Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC))]
 
 
 class Body(BaseModel):
@@ -28,8 +30,8 @@ class Body(BaseModel):
 class Selection(Body):
     plate: Text = ""
     camera: Text = ""
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: Moment | None = None
+    until: Moment | None = None
     hits_only: bool = False
 
     def query(self) -> Query:

@@ -33,18 +33,16 @@ export function showAlerts(newest) {
 }
 
 export function startAlerts() {
-  byId("waiting").onclick = () => {
-    postponed = new Set();
-    present(alerts[0]);
-  };
+  byId("waiting").onclick = showNext;
 }
 
-const next = element("button", {
-  name: "next",
-  onclick: () => present(alerts[(alerts.indexOf(shown) + 1) % alerts.length]),
-});
-
+const next = element("button", { name: "next", onclick: showNext });
 const later = element("button", { name: "later", onclick: postpone }, "Later");
+
+function showNext() {
+  postponed = new Set();
+  present(alerts[(alerts.indexOf(shown) + 1) % alerts.length]);
+}
 
 function postpone() {
   postponed = new Set(alerts.map(signature));

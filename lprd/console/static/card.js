@@ -9,7 +9,7 @@ import { VERDICTS, ago, duration, moment, percent } from "./words.js";
 const HEADINGS = {
   exact: ["Exact match", "Check the plate and the vehicle before acting"],
   possible: ["Possible match", "Not certain: compare every character"],
-  withdrawn: ["Alert withdrawn", "A better look showed a different plate. Do not act on it"],
+  withdrawn: ["Alert withdrawn", "On a better look it no longer matches. Do not act on it"],
   read: ["Plate read", "No hotlist match"],
 };
 

@@ -13,11 +13,11 @@ import { isAudible, soundOnce, watchSound } from "./sound.js";
 import { showStates } from "./states.js";
 import { moment, now, setDaemonTime } from "./words.js";
 
-let version = null;
+let page = null;
 
 function showStatus(status) {
   // The daemon was upgraded under a page that nobody will reload.
-  if (status.version !== (version ??= status.version)) location.reload();
+  if (status.page !== (page ??= status.page)) location.reload();
   setDaemonTime(status.time);
   document.title = `${status.unit} · lprd`;
   byId("unit").textContent = status.unit;
