@@ -1,0 +1,3 @@
+from cv2.typing import MatLike
+
+def component_boxes(mask: MatLike, min_height: int) -> list[tuple[int, int, int, int]]: ...

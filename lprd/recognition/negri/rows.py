@@ -1,0 +1,162 @@
+"""Finds the rows of characters in a region, and straightens them.
+
+The paper's camera faces the lorries squarely and its regions fit the plate, so it needs no such step.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from lprd._ext.components import component_boxes
+from lprd.recognition.stages import resized
+from lprd.values import Floats, Picture
+
+# A region is searched at about this many pixels.
+AREA = 7000
+MIN_HEIGHT, MAX_COMPONENTS = 12, 28
+# A well-shaped character on a line gives it a support of about 1.
+MIN_SUPPORT = 1.5
+# A straightened row: its characters' height, the room above and below them, and the room beyond its outermost ones.
+HEIGHT, MARGIN, REACH = 28, 4, 84
+MAX_WIDTH = 480
+SLANTS = np.linspace(-0.4, 0.4, 11, dtype=np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    # Light characters on a dark ground, whatever the plate's colours.
+    strip: Picture
+    # From the strip's pixels to the frame's.
+    to_frame: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    # (n, 4): x, y, width and height of the components on the line.
+    members: Floats
+    others: Floats
+    support: float
+
+
+def find_rows(luma: Picture, box: Floats) -> list[Row]:
+    """The row that most components line up in; then the rest of a two-row plate, if there seems to be one."""
+    x, y, width, height = box.tolist()
+    reach = min(height, width / 3.5)
+    left, top = max(int(x - 2 * reach), 0), max(int(y - 1.3 * reach), 0)
+    crop = luma[top : max(int(y + height + 1.3 * reach), 0), left : max(int(x + width + 2 * reach), 0)]
+    scale = (AREA / max(width * height, 1)) ** 0.5
+    size = round(crop.shape[1] * scale), round(crop.shape[0] * scale)
+    if min(*size, *crop.shape) < 6:
+        return []
+    small = resized(crop, size)
+    across, down = crop.shape[1] / size[0], crop.shape[0] / size[1]
+    to_frame = np.array([(across, 0, left), (0, down, top), (0, 0, 1)], np.float32)
+    region = np.array([x - left, y - top, width, height]) * scale
+
+    ground = cv2.blur(small, (31, 31))
+    inside = small[max(int(region[1]), 0) :, max(int(region[0]), 0) :][: int(region[3]) + 1, : int(region[2]) + 1]
+    spread = float(cv2.meanStdDev(inside)[1][0, 0])
+    lines = []
+    for light in (False, True):
+        contrast = cv2.subtract(small, ground) if light else cv2.subtract(ground, small)
+        for step in (0.1, 0.5):
+            mask = np.asarray(cv2.compare(contrast, (step * spread + 1,), cv2.CMP_GT))
+            if line := _best_line(_components(mask, region), region):
+                lines.append((line, light))
+    if not lines:
+        return []
+    first, light = max(lines, key=lambda found: found[0].support)
+    if first.support < MIN_SUPPORT:
+        return []
+    picture = small if light else 255 - small
+    second = _neighbour(first)
+    return [_straightened(picture, line.members, to_frame) for line in (first, second) if line]
+
+
+def _components(mask: Picture, region: Floats) -> Floats:
+    boxes = np.array(component_boxes(mask, MIN_HEIGHT), np.float32).reshape(-1, 4)
+    width, height = boxes[:, 2], boxes[:, 3]
+    boxes = boxes[(height <= 1.7 * region[3]) & (width <= 3 * height) & (width >= 0.08 * height)]
+    distance = np.abs(boxes[:, :2] + boxes[:, 2:] / 2 - region[:2] - region[2:] / 2) / region[2:]
+    return boxes[np.argsort(distance.max(axis=1))[:MAX_COMPONENTS]]
+
+
+def _best_line(boxes: Floats, region: Floats) -> _Line | None:
+    """Tries the line through every two components of like height, and keeps the one that most others follow."""
+    x, y, height = boxes[:, 0] + boxes[:, 2] / 2, boxes[:, 1] + boxes[:, 3] / 2, boxes[:, 3]
+    run, rise = x - x[:, None], y - y[:, None]
+    alike = np.abs(height - height[:, None]) < 0.2 * height
+    a, b = np.nonzero((run > 0.8 * height) & (run < 6 * height) & (np.abs(rise) < 0.5 * run) & alike)
+    if not len(a):
+        return None
+    size = (height[a, None] + height[b, None]) / 2
+    misfit = (
+        np.maximum(np.abs(rise[a] - (rise[a, b] / run[a, b])[:, None] * run[a]), 0.7 * np.abs(height - size)) / size
+    )
+    # Bars of a grille line up too, so thin components count for less, as do those outside the region.
+    within = (np.abs(x - region[0] - region[2] / 2) < 0.55 * region[2]) & (
+        np.abs(y - region[1] - region[3] / 2) < 0.55 * region[3]
+    )
+    worth = np.clip(boxes[:, 2] / height, 0.1, 0.5) * np.where(within, 2, 0.6) * np.sqrt(height / 30)
+    support = np.clip(1.3 - 8 * misfit, 0, 1) @ worth
+    best = support.argmax()
+    on_line = misfit[best] < 0.14
+    return _Line(boxes[on_line], boxes[~on_line], float(support[best])) if on_line.sum() > 1 else None
+
+
+def _neighbour(first: _Line) -> _Line | None:
+    members, others = first.members, first.others
+    height = members[:, 3].mean()
+    left, right = members[:, 0].min(), (members[:, 0] + members[:, 2]).max()
+    if right - left > 5 * height:
+        return None
+    x, y = others[:, 0] + others[:, 2] / 2, others[:, 1] + others[:, 3] / 2
+    slope, offset = _fit(members[:, 0] + members[:, 2] / 2, members[:, 1] + members[:, 3] / 2)
+    away = (y - slope * x - offset) / (height + others[:, 3]) * 2
+    beside = (x > left - height) & (x < right + height) & (np.abs(np.log(others[:, 3] / height)) < 0.45)
+    sides = [others[beside & (np.abs(away - side) < 0.35)] for side in (-1.3, 1.3)]
+    found = max(sides, key=len)
+    return _Line(found, found[:0], 0) if len(found) > 1 else None
+
+
+def _fit(x: Floats, y: Floats, stiffness: float = 1.0) -> tuple[float, float]:
+    """A least-squares line, which `stiffness` holds level where the points lie close together."""
+    middle, level = float(x.mean()), float(y.mean())
+    slope = float((x - middle) @ (y - level) / ((x - middle) @ (x - middle) + stiffness))
+    return slope, level - slope * middle
+
+
+def _straightened(picture: Picture, members: Floats, to_frame: Floats) -> Row:
+    x, heights = members[:, 0] + members[:, 2] / 2, members[:, 3]
+    height = float(heights.mean())
+    slope, offset = _fit(x, members[:, 1] + heights / 2)
+    growth, base = _fit(x, heights, 6 * height**2)
+    ends = np.array([members[:, 0].min(), (members[:, 0] + members[:, 2]).max()])
+    middles, halves = slope * ends + offset, np.clip(growth * ends + base, 0.8 * height, 1.25 * height) / 2
+    corners = np.column_stack([np.tile(ends, 2), np.concatenate([middles - halves, middles + halves])])
+    # Plates seen from the side, and narrow typefaces, are widened so that their characters come apart.
+    widen = np.clip(0.5 / np.median(members[:, 2] / heights), 1, 1.5)
+    length = min(widen * (ends[1] - ends[0]) * HEIGHT / height, MAX_WIDTH - 2 * REACH)
+    upright = [(column, row) for row in (MARGIN, MARGIN + HEIGHT) for column in (REACH, REACH + length)]
+    source = cv2.getPerspectiveTransform(np.array(upright, np.float32), corners.astype(np.float32))
+    size = int(length) + 2 * REACH, HEIGHT + 2 * MARGIN
+
+    slant = _slant(_warped(picture, source, size)[MARGIN:-MARGIN, REACH:-REACH])
+    source = source @ [(1, slant, -slant * size[1] / 2), (0, 1, 0), (0, 0, 1)]
+    return Row(_warped(picture, source, size), (to_frame @ source).astype(np.float32))
+
+
+def _warped(picture: Picture, source: cv2.typing.MatLike, size: tuple[int, int]) -> Picture:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpPerspective(picture, source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+
+
+def _slant(text: Picture) -> float:
+    """The shear under which the columns of the text differ most."""
+    height, width = text.shape
+    padded = cv2.copyMakeBorder(text, 0, 0, height, height, cv2.BORDER_CONSTANT, value=cv2.mean(text))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, width + height, axis=1)
+    rows = np.arange(0, height, 2)
+    shifts = np.rint(SLANTS[:, None] * (rows - height / 2) + height / 2).astype(np.intp)
+    return float(SLANTS[windows[rows, shifts].sum(axis=1, dtype=np.float32).var(axis=1).argmax()])

@@ -1,0 +1,34 @@
+"""Pictures with plates at known places."""
+
+import json
+
+import cv2
+import numpy as np
+
+from lprd.training.render.ornaments import texture
+from lprd.training.render.plate import render_plate
+from lprd.training.render.scene import paste, pose
+from lprd.values import Box
+
+
+def street(centres, *, width=150, size=(640, 480), two_rows=False, **angles):
+    """A picture with each text's plate at its centre, and the plates' boxes."""
+    picture, boxes = texture(np.random.default_rng(0), size, 24) // 2 + 30, []
+    for text, centre in centres.items():
+        plate = render_plate(np.random.default_rng(2), text=text, style="gb", two_rows=two_rows, worn=False)
+        corners = pose(plate, centre, width / plate.picture.shape[1], **angles)
+        paste(picture, plate, corners)
+        boxes.append(Box(*cv2.boundingRect(corners)))
+    return picture, boxes
+
+
+def write_labelled(folder, labels):
+    """A folder in lprd's format. Each label is (the text shown, the text given); (None, None) is a plate-free scene."""
+    folder.mkdir(exist_ok=True)
+    lines = []
+    for number, (shown, given) in enumerate(labels):
+        picture, boxes = street({shown: (160, 100)} if shown else {}, size=(320, 200))
+        cv2.imwrite(str(folder / f"{number}.png"), picture)
+        lines.append(json.dumps({"image": f"{number}.png", "plates": [{"box": box, "text": given} for box in boxes]}))
+    (folder / "labels.jsonl").write_text("\n".join(lines))
+    return folder
