@@ -37,7 +37,7 @@ cdef void shrink(Source part, int across, int down, uint16_t* sums, uint8_t* out
         row = part.pixels + y * down * part.stride
         for x in range(part.width):
             sums[x] = row[x]
-        for step in range(1, down):
+        for _ in range(1, down):
             row += part.stride
             for x in range(part.width):
                 sums[x] += row[x]
@@ -53,7 +53,9 @@ cdef void shrink(Source part, int across, int down, uint16_t* sums, uint8_t* out
         out += width
 
 
-cdef void interpolate(Source source, const float* xs, const float* ys, float* out, int width, int height) noexcept nogil:
+cdef void interpolate(
+    Source source, const float* xs, const float* ys, float* out, int width, int height
+) noexcept nogil:
     """Bilinear, both between the four corners and between pixels. Beyond the edge, the edge repeats."""
     cdef int offsets[MOST_WIDTH]
     cdef float rights[MOST_WIDTH]

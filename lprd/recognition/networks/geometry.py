@@ -101,6 +101,12 @@ def from_view(views: Floats, points: Floats) -> Floats:
     return np.asarray(vectors[:, :1] + points @ vectors[:, 1:3], np.float32)
 
 
+def from_frame(quads: Floats, points: Floats) -> Floats:
+    """As `from_view`, for quads that taper."""
+    along, down = points[..., 0], points[..., 1]
+    return np.asarray(np.stack([np.ones_like(along), along, down, along * down], -1) @ axes(quads), np.float32)
+
+
 def to_view(views: Floats, points: Floats) -> Floats:
     vectors = axes(views)
     return np.asarray((points - vectors[:, :1]) @ np.linalg.inv(vectors[:, 1:3]), np.float32)

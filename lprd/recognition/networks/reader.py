@@ -1,38 +1,77 @@
 """Reads each rectified text row, and keeps the probabilities of its characters."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from lprd._ext.align import blend
 from lprd.alphabet import COLUMNS
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry
+from lprd.recognition.networks.plateness import Plateness
 from lprd.recognition.networks.session import Session
 from lprd.recognition.stages import Reading, Regions, Scene
-from lprd.values import Box, Floats
+from lprd.values import Box, Floats, Slots
 
 MODEL = "reader.onnx"
+
+# A read whose certainty lies between these gets a second look: below, nothing would help.
+_HOPELESS, _SURE = 0.03, 0.9
+_MOST_SECOND_LOOKS = 3
+# Other ways to cut a row, as corners in its own frame: longer, leaning left and lower, leaning right and higher.
+_RECUTS = np.array(
+    [
+        [(-1.16, -1.08), (1.16, -1.08), (1.16, 1.08), (-1.16, 1.08)],
+        [(-1.06, -0.8), (0.96, -0.8), (1.02, 1.05), (-1.0, 1.05)],
+        [(-0.96, -1.2), (1.06, -1.2), (1.0, 1.0), (-1.02, 1.0)],
+    ],
+    np.float32,
+)
 
 
 class RowReader:
     def __init__(self, models: Models) -> None:
         self._session = Session(models.path(MODEL), geometry.READER_SHAPE, COLUMNS)
+        self._plateness = Plateness.load(models)
 
     def read(self, scene: Scene, regions: Regions) -> list[Reading]:
         if regions.rows is None:
-            # No stage found rows, so each box is taken as one.
+            # No stage found rows, so each box is taken as one, with a neutral score.
             plates = tuple(geometry.scaled(geometry.box_quads(regions.boxes), 1, 0.75)[:, None])
-            scores = [math.inf] * len(regions)
+            scores = [0.0] * len(regions)
         else:
             plates, scores = regions.rows, regions.scores.tolist()
-        steps = iter(self._session.look(scene, geometry.reading_views(np.concatenate(plates))))
-        readings = []
-        for rows, box, score in zip(plates, regions.boxes.tolist(), scores, strict=True):
-            slots = np.concatenate([to_slots(next(steps)) for _ in rows])
-            plateness = 1.0 if scene.cropped else 1 / (1 + math.exp(-score))
+        readings, second_looks = [], 0
+        for rows, box, score, slots in zip(
+            plates, regions.boxes.tolist(), scores, self._slots(scene, plates), strict=True
+        ):
+            worth_it = (scene.cropped or score > 0) and second_looks < _MOST_SECOND_LOOKS
+            if worth_it and _HOPELESS < certainty(slots) < _SURE:
+                slots = self._second_look(scene, rows, slots)
+                second_looks += 1
+            plateness = 1.0 if scene.cropped else self._plateness.of(score, slots)
             readings.append(Reading(Box(*map(round, box)), slots, plateness, _is_cut(scene, rows)))
         return readings
+
+    def _slots(self, scene: Scene, plates: Sequence[Floats]) -> list[Slots]:
+        steps = iter(self._session.look(scene, geometry.reading_views(np.concatenate(plates))))
+        return [np.concatenate([to_slots(next(steps)) for _ in rows]) for rows in plates]
+
+    def _second_look(self, scene: Scene, rows: Floats, slots: Slots) -> Slots:
+        """The mean of several cuts, in which the clearer ones count for more."""
+        total = certainty(slots) ** 0.5
+        for other in self._slots(scene, [geometry.from_frame(rows, recut) for recut in _RECUTS]):
+            if len(other):
+                weight = certainty(other) ** 0.5
+                total += weight
+                slots = blend(slots, other, weight / total)
+        return slots
+
+
+def certainty(slots: Slots) -> float:
+    return float(math.prod(slots.max(axis=1).tolist()))
 
 
 def _is_cut(scene: Scene, rows: Floats) -> bool:

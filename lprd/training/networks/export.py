@@ -63,7 +63,8 @@ class _Batches:
 
 @torch.no_grad()
 def _graph(network: Network, shape: tuple[int, ...], softmax: bool) -> onnx.ModelProto:
-    nodes, constants = [], []
+    nodes: list[onnx.NodeProto] = []
+    constants: list[TensorProto] = []
 
     def constant(tensor: torch.Tensor) -> str:
         constants.append(numpy_helper.from_array(tensor.contiguous().numpy(), f"constant{len(constants)}"))

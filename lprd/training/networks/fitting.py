@@ -47,6 +47,7 @@ def fit(network: Network, task: Task, schedule: Schedule, checkpoint: Path | Non
     parts: dict[str, Network | torch.optim.Optimizer] = {
         "network": network, "average": average, "muon": muon, "adam": adam
     }  # fmt: skip
+    optimisers: tuple[torch.optim.Optimizer, ...] = muon, adam
     first, total = 0, 0.0
     if checkpoint and checkpoint.exists():
         saved = torch.load(checkpoint, weights_only=True)
@@ -60,7 +61,7 @@ def fit(network: Network, task: Task, schedule: Schedule, checkpoint: Path | Non
         network.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        for optimiser in (muon, adam):
+        for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = schedule.rate_at(step - 1)
             optimiser.step()
         total += loss.item()

@@ -74,7 +74,7 @@ class LocatorTask:
             example = worsened(rng, example, 1.2) if rng.random() < 0.5 else example
         else:
             example = self._studio.plate(rng, 0.75)
-        if rng.random() < 0.12:
+        if rng.random() < 0.2:
             example = cropped(example, *rng.uniform(-0.05, 0.08, 2))
         return _target(example)
 
@@ -83,7 +83,7 @@ class LocatorTask:
         rng, count = self._rng, len(targets)
         blocks = np.stack([target.block for target in targets])
         row_counts = np.array([len(target.example.rows) for target in targets], np.float32)
-        for index in np.flatnonzero(rng.random(close) < 0.08):
+        for index in np.flatnonzero(rng.random(close) < 0.08).tolist():
             blocks[index], row_counts[index] = pick(rng, list(targets[index].example.rows)), 1
         spread = rng.uniform(0.2, 1.6, (count, 1, 1))
         ends = (rng.normal(0, (0.14, 0.2), (count, 2, 2)) * spread).clip(-0.6, 0.6)[:, [0, 1, 1, 0]]

@@ -57,7 +57,7 @@ class ReaderTask:
         studio: Studio,
         real: Sequence[Example],
         held_aside: Sequence[Example],
-        real_share: float = 0.2,
+        real_share: float = 0.15,
         pool: int = 100_000,
     ) -> None:
         self._rng, self._studio, self._real_share = rng, studio, real_share
@@ -112,13 +112,10 @@ class ReaderTask:
         local = np.repeat(geometry.SIGNS[None], count, axis=0)
         ends = (rng.normal(0.015, 0.08, (count, 2)) * spread).clip(-0.16, 0.3)
         local[..., 0] += ends[:, [0, 1, 1, 0]] * geometry.SIGNS[:, 0]
-        local[..., 0] += rng.normal(0, 0.12, (count, 1)) * spread * (height / width)[:, None] * geometry.SIGNS[:, 1]
+        local[..., 0] += rng.normal(0, 0.2, (count, 1)) * spread * (height / width)[:, None] * geometry.SIGNS[:, 1]
         local[..., 1] *= np.exp(rng.normal(0.02, 0.09, (count, 1)) * spread)
         local[..., 1] += (rng.normal(0, 0.12, (count, 2))[:, [0, 1, 1, 0]] + rng.normal(0, 0.05, (count, 4))) * spread
-        along, down = local[..., 0], local[..., 1]
-        return np.asarray(
-            np.stack([np.ones_like(along), along, down, along * down], 2) @ geometry.axes(quads), np.float32
-        )
+        return geometry.from_frame(quads, local)
 
     def review(self, network: Network) -> str:
         report = []
@@ -134,5 +131,5 @@ class ReaderTask:
 
 @torch.no_grad()
 def greedy_texts(network: Network, rows: Sequence[TextRow]) -> list[list[int]]:
-    paths = torch.cat([network(batch).argmax(2) for batch in torch.from_numpy(row_patches(rows)).split(BATCH)])
+    paths = torch.cat([network(batch).argmax(2) for batch in torch.split(torch.from_numpy(row_patches(rows)), BATCH)])
     return [[symbol for symbol, _ in groupby(path) if symbol != NOTHING] for path in paths.tolist()]

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,10 @@ import torch
 
 from lprd.recognition.models import Models
 from lprd.training.dataset import read_labels
+from lprd.training.networks.calibration import fit_plateness
 from lprd.training.networks.examples import Example, Studio, real_examples
 from lprd.training.networks.fitting import Schedule, fit
+from lprd.training.networks.glyphs import harvest
 from lprd.training.networks.layers import locator_network, reader_network
 from lprd.training.networks.locator_task import LocatorTask
 from lprd.training.networks.negatives import mine_negatives
@@ -39,8 +42,10 @@ def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -
     task = LocatorTask(rng, studio, frames + _with_rows(crops)[::2], other_frames, negatives)
     task.export(fit(copy.deepcopy(draft), task, LOCATOR, checkpoints / "locator.pt"), out)
 
+    studio.materials = replace(studio.materials, faces=faces.with_glyphs(harvest(crops)))
     reading = ReaderTask(rng, studio, crops, other_crops)
     reading.export(fit(reader_network(), reading, READER, checkpoints / "reader.pt"), out)
+    fit_plateness(rng, read_labels(data / "frames", "tune") + read_labels(data / "empty", "tune"), studio, out)
 
 
 def _with_rows(examples: Sequence[Example]) -> list[Example]:

@@ -5,7 +5,7 @@ import numpy as np
 
 from lprd.training.render.faces import pick
 from lprd.training.render.lettering import paint
-from lprd.training.render.ornaments import texture
+from lprd.training.render.ornaments import above_level, texture
 from lprd.values import Picture
 
 
@@ -23,7 +23,7 @@ def light(rng: np.random.Generator, plate: Picture) -> Picture:
         softness = int(rng.integers(1, 7))
         paint(lit, np.asarray(cv2.blur(shade, (softness, softness))), 0, 0, 0)
     if rng.random() < 0.12:
-        paint(lit, np.asarray(cv2.subtract(texture(rng, (width, height), 3), (rng.uniform(60, 130),))), 0, 0, 255)
+        paint(lit, above_level(texture(rng, (width, height), 3), rng.integers(60, 130)), 0, 0, 255)
     # Dusk and night, day, and the blown-out ground of an infrared flash.
     gain = rng.uniform(*pick(rng, ((0.3, 0.7), (0.55, 1.1), (0.55, 1.1), (0.8, 1.2), (0.8, 1.2), (1.1, 1.8))))
     return np.asarray(cv2.convertScaleAbs(lit, alpha=gain, beta=rng.uniform(0, 35)))

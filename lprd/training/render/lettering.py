@@ -29,7 +29,8 @@ class Line:
 def set_line(face: Face, text: str, gap: float = 0.1, space: float = 0.4, *, even: bool = False) -> Line:
     """`gap` and `space` are in character heights. `even` gives narrow characters a whole cell, as dies do."""
     cell = face["H"].shape[1] if even else 0
-    spans, spaces, x = [], [], 0.0
+    spans: list[tuple[int, int]] = []
+    spaces, x = [], 0.0
     for symbol in text:
         if symbol == " ":
             spaces.append((x - gap * GLYPH_HEIGHT, x + space * GLYPH_HEIGHT))

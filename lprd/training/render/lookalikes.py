@@ -30,7 +30,7 @@ def render_lookalike(rng: np.random.Generator, materials: Materials) -> Rendered
     height, width = ink.shape
     half = min(width / 2 - margins[1], UNIT * rng.uniform(2, 4))
     row = rectangle(width / 2 - half, (height - UNIT) / 2, width / 2 + half, (height + UNIT) / 2)
-    return RenderedPlate(picture, alpha, (Row("", row, np.zeros((0, 4, 2), np.float32)),))
+    return RenderedPlate(picture, np.asarray(alpha), (Row("", row, np.zeros((0, 4, 2), np.float32)),))
 
 
 def _writing(rng: np.random.Generator, materials: Materials, kind: str) -> Picture:
@@ -41,8 +41,17 @@ def _writing(rng: np.random.Generator, materials: Materials, kind: str) -> Pictu
 
     def phrase() -> str:
         if kind == "overlay":
-            return pick(rng, (digits(2, 2, 2), digits(4, 2, 2, 2, 2, 2), digits(2, 2, 4), f"CAM {digits(2)}",
-                              f"{random_text(rng, 8)} {digits(2, 2, 4)}", f"{digits(2)} KMH N{digits(2, 4)}"))  # fmt: skip
+            return pick(
+                rng,
+                (
+                    digits(2, 2, 2),
+                    digits(4, 2, 2, 2, 2, 2),
+                    digits(2, 2, 4),
+                    f"CAM {digits(2)}",
+                    f"{random_text(rng, 8)} {digits(2, 2, 4)}",
+                    f"{digits(2)} KMH N{digits(2, 4)}",
+                ),
+            )
         if kind == "badge":
             return pick(rng, (words(rng, 1), random_text(rng, int(rng.integers(2, 6)))))
         return digits(4, 3, 4) if rng.random() < 0.15 else cased(rng, face, words(rng, pick(rng, (1, 1, 2, 3))))

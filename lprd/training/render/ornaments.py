@@ -24,6 +24,10 @@ def texture(rng: np.random.Generator, size: tuple[int, int], cells: int) -> Pict
     return np.asarray(cv2.resize(grid, size, interpolation=cv2.INTER_CUBIC))
 
 
+def above_level(picture: Picture, level: np.integer) -> Picture:
+    return np.maximum(picture, int(level)) - np.uint8(level)
+
+
 class Decorator:
     """Draws on one plate, whose characters are `unit` pixels high."""
 
@@ -126,12 +130,12 @@ class Decorator:
         else:
             self.emblem(x, top + height / 2, room, height * rng.uniform(0.5, 1.35))
 
-    def band(self, left: float, right: float) -> None:
+    def band(self, left: float, right: float, top: float, bottom: float) -> None:
         rng, x, room = self.rng, (left + right) / 2, right - left
-        self.block(left, 0, right, self.height, rng.uniform(30, 150))
-        self.disc(x, self.height * 0.3, room * 0.28, rng.uniform(110, 200), 1)
+        self.block(left, top, right, bottom, rng.uniform(30, 150))
+        self.disc(x, top + (bottom - top) * 0.3, room * 0.28, rng.uniform(110, 200), 1)
         code = random_text(rng, pick(rng, (1, 1, 2, 2, 3)), 0 if left < 1 else 1)
-        self.small_print(code, x, self.height * 0.73, self.unit * rng.uniform(0.25, 0.38), room * 0.8, 235)
+        self.small_print(code, x, top + (bottom - top) * 0.73, self.unit * rng.uniform(0.25, 0.38), room * 0.8, 235)
 
     def legend(self, top: float, bottom: float, tone: float) -> None:
         if bottom - top > 0.22 * self.unit:
@@ -166,12 +170,12 @@ class Decorator:
         self.block(0, bottom, self.width, self.height, tone)
         self.block(0, 0, edge, self.height, tone)
         self.block(self.width - edge, 0, self.width, self.height, tone)
-        for strip in ((0, top), (bottom, self.height)):
+        for upper, lower in ((0, top), (bottom, self.height)):
             if rng.random() < 0.7:
-                self.legend(*strip, 235 if tone < 100 else 20)
+                self.legend(upper, lower, 235 if tone < 100 else 20)
 
     def dirt(self) -> None:
         rng, size = self.rng, (self.width, self.height)
         grime = cv2.addWeighted(texture(rng, size, 4), 0.55, texture(rng, size, int(rng.integers(10, 30))), 0.45, 0)
-        amount = cv2.convertScaleAbs(cv2.subtract(grime, (rng.uniform(90, 160),)), alpha=rng.uniform(0.8, 2))
+        amount = cv2.convertScaleAbs(above_level(np.asarray(grime), rng.integers(90, 160)), alpha=rng.uniform(0.8, 2))
         paint(self.picture, np.minimum(amount, 150), 0, 0, self.tone(0, 0.9))

@@ -1,6 +1,6 @@
 """One flat, evenly lit plate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -70,8 +70,10 @@ def _serial(rng: np.random.Generator, style: Style) -> str:
 
 
 def _two_rows(rng: np.random.Generator, text: str) -> list[str]:
-    breaks = [place for place in range(2, len(text) - 2) if text[place] == " "] or [len(text) // 2]
-    place = min(breaks, key=lambda place: abs(place + 0.5 - len(text) / 2) + 3 * rng.random())
+    breaks = [place for place in range(1, len(text) - 2) if text[place] == " "]
+    if not breaks or rng.random() < 0.1:
+        breaks = [len(text) // 2]
+    place = min(breaks, key=lambda place: abs(place + 1 - len(text) / 2) + 5 * rng.random())
     return [text[:place].strip(), text[place:].strip()]
 
 
@@ -91,6 +93,8 @@ def render_plate(
         two_rows = len(text) > 4 and rng.random() < look.two_rows
     face, separator = materials.faces.choose(rng, pick(rng, look.families)), pick(rng, look.separators)
     gap, space, even = rng.uniform(0.04, 0.2), rng.uniform(*_SPACE[separator]), rng.random() < 0.6
+    if separator == "space" and rng.random() < 0.15:
+        space *= 2
     lines = {}
     for number, part in enumerate(_two_rows(rng, text) if two_rows else [text]):
         lines[number, part.replace(" ", "")] = set_line(face, part, gap, space, even=even)
@@ -100,13 +104,22 @@ def render_plate(
         stretch = min(stretch, rng.uniform(0.4, 0.52) * UNIT / face["H"].shape[1])
     heights = [UNIT * (rng.uniform(0.65, 1) if two_rows and rng.random() < 0.25 else 1), UNIT][: len(lines)]
     widths = [line.ink.shape[1] * stretch * height / UNIT for line, height in zip(lines.values(), heights, strict=True)]
-    leading = UNIT * rng.uniform(0.1, 0.4)
+    leading = UNIT * rng.uniform(0.1, 0.55)
     block = max(widths), sum(heights) + leading * two_rows
-    decorator, left, top = _blank(rng, look, materials, block)
+    # On many two-row plates the country band stands beside the shorter row alone.
+    corner_band = two_rows and abs(widths[0] - widths[1]) > 0.6 * UNIT and rng.random() < 0.7 * look.band
+    decorator, left, top = _blank(rng, replace(look, band=0) if corner_band else look, materials, block)
 
-    rows, y, flush = [], top, pick(rng, (0.5, 0.5, 0.5, 0.0, 1.0))
+    rows, y, flush = [], top, rng.uniform(0.5, 1) if corner_band else pick(rng, (0.5, 0.5, 0.5, 0.0, 1.0))
     for ((_, part), line), width, height in zip(lines.items(), widths, heights, strict=True):
         x, scale = round(left + (block[0] - width) * flush), width / line.ink.shape[1]
+        if corner_band and width < block[0]:
+            span = (0, y + height * 1.1) if y == top else (y - height * 0.1, decorator.height)
+            decorator.band(0, min(UNIT * rng.uniform(0.4, 0.62), x - 2), *span)
+        if left + block[0] - x - width > 0.45 * UNIT and rng.random() < 0.4:
+            decorator.separator(
+                pick(rng, ("seals", "emblem", "dash")), x + width + 1, x + width + 0.6 * UNIT, y, height
+            )
         for start, end in line.spaces * scale + x:
             decorator.separator(separator, start, end, y, height)
             separator = "space" if separator in ("seals", "emblem", "sticker") else separator
@@ -121,7 +134,18 @@ def render_plate(
         decorator.dirt()
     alpha = np.full_like(decorator.picture, 255)
     alpha[:: decorator.height - 1, :: decorator.width - 1] = 0
-    return RenderedPlate(decorator.picture, alpha, tuple(rows))
+    plate = RenderedPlate(decorator.picture, alpha, tuple(rows))
+    return _bent(plate, rng.normal(0, 0.1) * UNIT) if worn and rng.random() < 0.12 else plate
+
+
+def _bent(plate: RenderedPlate, sag: float) -> RenderedPlate:
+    """As on a curved bumper, seen from above or below. The rows keep their corners, which split the difference."""
+    grid: Floats = np.indices(plate.picture.shape, np.float32)
+    ys, xs = grid[0], grid[1]
+    ys += np.float32(sag) * ((2 * xs / xs.shape[1] - 1) ** 2 - 0.4)
+    return replace(
+        plate, picture=np.asarray(cv2.remap(plate.picture, xs, ys, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+    )
 
 
 def _blank(
@@ -147,7 +171,7 @@ def _blank(
         decorator.artwork()
     for (start, end), present in zip(((0, band), (width - band, width)), bands, strict=True):
         if present:
-            decorator.band(start, end)
+            decorator.band(start, end, 0, height)
     for start, room in zip((left - marks[0] - 1, left + block[0] + 1), marks, strict=True):
         if room:
             decorator.side_mark(start, start + room, above, block[1])

@@ -40,7 +40,7 @@ def pose(
     flat = np.pad(rectangle(-width / 2, -height / 2, width / 2, height / 2), ((0, 0), (0, 1)))
     for turn in ((0, yaw, 0), (pitch, 0, 0), (0, 0, roll)):
         flat = flat @ cv2.Rodrigues(np.radians(turn))[0].T
-    return np.asarray(flat[:, :2] * scale / (1 + flat[:, 2:] / (5 * width)) + centre, np.float32)
+    return np.asarray(flat[:, :2] * scale / (1 + flat[:, 2:] / (4 * width)) + centre, np.float32)
 
 
 def paste(picture: Picture, plate: RenderedPlate, corners: Floats) -> tuple[Row, ...]:

@@ -1,0 +1,57 @@
+"""Fits the probability that a located region is a plate, on held-aside pictures and fresh lookalikes."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lprd.recognition.haar import HaarCascade
+from lprd.recognition.models import Models, save_arrays
+from lprd.recognition.networks import plateness
+from lprd.recognition.networks.locator import Locator
+from lprd.recognition.networks.reader import RowReader
+from lprd.recognition.scan import RunScan
+from lprd.recognition.stages import Scene
+from lprd.training.dataset import Sample
+from lprd.training.networks.examples import Studio
+from lprd.values import Box, Picture
+
+_RENDERED_PLATES, _LOOKALIKES = 500, 5000
+
+
+def fit_plateness(rng: np.random.Generator, samples: Sequence[Sample], studio: Studio, out: Path) -> None:
+    """Uses the networks in `out`."""
+    models = Models(out)
+    scan, haar, locator, reader = RunScan(models), HaarCascade(models), Locator(models), RowReader(models)
+    clues, truths = [], []
+    for picture, plates in _pictures(rng, samples, studio):
+        scene = Scene(picture)
+        regions = haar.reject(scene, scan.propose(scene))
+        if not len(regions) or not len(regions := locator.reject(scene, regions)):
+            continue
+        for score, reading in zip(regions.scores.tolist(), reader.read(scene, regions), strict=True):
+            overlap = max((reading.box.overlap(plate) for plate in plates), default=0)
+            if not 0 < overlap < 0.3:
+                clues.append(plateness.clues(score, reading.slots))
+                truths.append(overlap > 0)
+
+    inputs, weights = np.array(clues), np.zeros(len(plateness.CLUES))
+    ridge = np.eye(len(weights))
+    # Newton's method on the logistic loss.
+    for _ in range(25):
+        fitted = 1 / (1 + np.exp(-inputs @ weights))
+        curvature = inputs.T * (fitted * (1 - fitted)) @ inputs + ridge
+        weights += np.linalg.solve(curvature, inputs.T @ (np.array(truths) - fitted) - weights)
+    save_arrays(out / plateness.MODEL, {"weights": weights})
+
+
+def _pictures(
+    rng: np.random.Generator, samples: Sequence[Sample], studio: Studio
+) -> Iterator[tuple[Picture, list[Box]]]:
+    for sample in samples:
+        yield sample.picture(), [plate.pixels for plate in sample.plates]
+    for _ in range(_RENDERED_PLATES):
+        example = studio.plate(rng, 0.6)
+        yield example.picture, [example.box]
+    for _ in range(_LOOKALIKES):
+        yield studio.lookalike(rng, 0.6).picture, []

@@ -1,0 +1,71 @@
+# ruff: noqa: E402
+import numpy as np
+import pytest
+
+import lprd
+from tests.support import require_module
+
+torch = require_module("torch")
+
+from lprd.alphabet import COLUMNS
+from lprd.recognition.models import SHIPPED, Models
+from lprd.recognition.networks import geometry, reader
+from lprd.recognition.networks.session import Session
+from lprd.recognition.stages import Scene
+from lprd.training.networks.examples import Example, Studio
+from lprd.training.networks.export import load_weights
+from lprd.training.networks.fitting import Schedule, fit
+from lprd.training.networks.glyphs import harvest
+from lprd.training.networks.layers import locator_network, reader_network
+from lprd.training.networks.locator_task import LocatorTask
+from lprd.training.networks.reader_task import ReaderTask, greedy_texts, row_patches, text_rows
+from lprd.training.networks.relabel import tightened
+from lprd.training.render.faces import STROKES_ONLY
+from lprd.training.render.plate import render_plate
+from lprd.values import Box
+
+
+def flat_example(text="KD50 XRE"):
+    plate = render_plate(np.random.default_rng(2), text=text, style="gb", two_rows=False, worn=False)
+    return Example(plate.picture, Box(0, 0, *plate.picture.shape[::-1]), plate.rows[0].corners[None], (plate.text,))
+
+
+def task_of(kind):
+    return kind(np.random.default_rng(0), Studio([], STROKES_ONLY), [flat_example()], [], pool=200)
+
+
+def test_the_shipped_weights_are_those_of_the_shipped_reader():
+    example, network = flat_example(), load_weights(reader_network(), Models(), reader.MODEL)
+    session = Session(SHIPPED / reader.MODEL, geometry.READER_SHAPE, COLUMNS)
+    quantised = session.look(Scene(example.picture), geometry.reading_views(example.rows))
+    exact = network(torch.from_numpy(row_patches(text_rows(example)))).softmax(2).detach().numpy()
+    assert np.abs(quantised - exact).mean() < 0.002
+    assert greedy_texts(network, text_rows(example)) == [text_rows(example)[0].symbols]
+
+
+def test_training_lowers_the_loss_and_resumes_from_its_checkpoint(tmp_path):
+    torch.manual_seed(0)
+    task, network = task_of(LocatorTask), locator_network()
+    before = task.loss(network).item()
+    trained = fit(network, task, Schedule(40, 2e-2), tmp_path / "run.pt")
+    assert task.loss(network).item() < 0.7 * before
+    resumed = fit(locator_network(), task, Schedule(40), tmp_path / "run.pt")
+    assert torch.equal(resumed.head.weight, trained.head.weight)
+
+
+def test_an_exported_reader_loads_and_reads(tmp_path):
+    task_of(ReaderTask).export(load_weights(reader_network(), Models(), reader.MODEL), tmp_path)
+    assert lprd.Recognizer(models=tmp_path).read(flat_example().picture, cropped=True)[0].text == "KD50XRE"
+
+
+def test_loose_corners_are_tightened():
+    exact = flat_example()
+    loose = Example(exact.picture, exact.box, geometry.scaled(exact.rows, 1.08, 1.35), exact.texts, 0.15)
+    (tight,) = tightened(load_weights(locator_network(), Models(), "locator.onnx"), [loose])
+    assert tight.rows == pytest.approx(exact.rows, abs=3.5)
+
+
+def test_glyphs_are_cut_only_where_the_count_fits_the_text():
+    example = flat_example()
+    mislabelled = Example(example.picture, example.box, example.rows, ("WWWW",))
+    assert set(harvest([example, mislabelled])) == set("KD50XREO")
