@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -152,3 +155,10 @@ def test_a_wrong_model_file_is_named(tmp_path, name, source):
     shutil.copy(SHIPPED / source, tmp_path / name)
     with pytest.raises(LprdError, match=f"{name}: not a usable model"):
         lprd.Recognizer(models=tmp_path)
+
+
+def test_reading_leaves_no_telemetry_behind(tmp_path):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    program = "import lprd, numpy; lprd.Recognizer().read(numpy.eye(64, dtype='uint8'), cropped=True)"
+    subprocess.run([sys.executable, "-c", program], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []

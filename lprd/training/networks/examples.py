@@ -70,7 +70,7 @@ def worsened(rng: np.random.Generator, example: Example, context: float) -> Exam
     height = float(geometry.sizes(example.rows)[:, 1].min())
     zoom = min(max(rng.uniform(0.4, 1.4), 8 / height), 1)
     size = max(round(example.picture.shape[1] * zoom), 2), max(round(example.picture.shape[0] * zoom), 2)
-    stretch: Floats = np.array(size, np.float32) / np.array(example.picture.shape[::-1], np.float32)
+    stretch = np.divide(size, example.picture.shape[::-1], dtype=np.float32)
     picture = cv2.resize(example.picture, size, interpolation=pick(rng, (cv2.INTER_AREA, cv2.INTER_LINEAR)))
     curve = (np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.35)) * rng.uniform(90, 255)).astype(np.uint8)
     picture = degrade(rng, np.asarray(cv2.LUT(picture, curve)), height * zoom, 0.8 * rng.random())
