@@ -13,6 +13,8 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 from lprd.clock import Clock
 from lprd.config.position import PositionSettings
 from lprd.config.section import Listen
+from lprd.network import network_fault
+from lprd.trouble import Trouble
 from lprd.values import Position
 
 log = logging.getLogger(__name__)
@@ -85,7 +87,7 @@ class Locator:
         return nearest
 
     def _run(self, address: Listen) -> None:
-        failing = False
+        trouble = Trouble(log, f"gpsd at {address}")
         while not self._stopping.is_set():
             try:
                 with socket.create_connection((address.host, address.port), CONNECT_SECONDS) as self._socket:
@@ -93,13 +95,11 @@ class Locator:
                     self._socket.sendall(WATCH)
                     with self._socket.makefile("rb") as lines:
                         while not self._stopping.is_set() and (line := lines.readline(LONGEST_LINE)):
-                            if self._hear(line) and failing:
-                                log.info("gpsd at %s has a fix again", address)
-                                failing = False
+                            if self._hear(line):
+                                trouble.clear()
             except (OSError, UnicodeError) as error:
-                if not failing:
-                    log.warning("gpsd at %s: %s; trying again", address, getattr(error, "strerror", None) or error)
-                failing = True
+                if not self._stopping.is_set():
+                    trouble.report(network_fault(error))
             self._stopping.wait(RETRY_SECONDS)
 
     def _hear(self, line: bytes) -> bool:

@@ -1,6 +1,5 @@
 """`lprd events`: the stored history."""
 
-import getpass
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lprd.cli.options import DEFAULT_CONFIG, JsonOption
+from lprd.cli.options import JsonOption
+from lprd.cli.state import StateConfigOption, StateDirOption, current_user, state_dir_of
 from lprd.errors import LprdError
 
 if TYPE_CHECKING:
@@ -27,10 +27,8 @@ def command(
     plate: Annotated[
         str | None, typer.Argument(help="A plate or part of one; ? stands for one character, * for any.")
     ] = None,
-    config: Annotated[
-        Path | None, typer.Option("--config", "-c", metavar="FILE", help=f"Default: {DEFAULT_CONFIG}.")
-    ] = None,
-    state_dir: Annotated[Path | None, typer.Option(metavar="FOLDER", help="In place of a config file.")] = None,
+    config: StateConfigOption = None,
+    state_dir: StateDirOption = None,
     whole: Annotated[bool, typer.Option("--whole", help="Match the whole plate, not a part.")] = False,
     camera: Annotated[str | None, typer.Option(metavar="NAME", help="Only this camera.")] = None,
     since: Annotated[str | None, typer.Option(metavar="TIME", help=_TIME_HELP)] = None,
@@ -61,8 +59,8 @@ def command(
     _at_most_one({"--verdicts": verdicts, "--limit": limit, "--audit": audit})
     _at_most_one({"--audit": audit, "a plate, --camera or --hits": plate or camera or hits})
     query = Query(plate, whole, camera, _time("--since", since), _time("--until", until), hits)
-    access = Access(_user(), purpose)
-    with History.open(state_dir or _state_dir(config)) as history:
+    access = Access(current_user(), purpose)
+    with History.open(state_dir or state_dir_of(config)) as history:
         if audit:
             _show_audit(history, query, access, as_json, as_csv)
         elif verdicts:
@@ -206,17 +204,3 @@ def _at_most_one(options: dict[str, object]) -> None:
     given = [name for name, value in options.items() if value]
     if len(given) > 1:
         raise LprdError(f"{given[0]} cannot be used with {given[1]}")
-
-
-def _user() -> str:
-    """The person behind sudo, where there is one."""
-    try:
-        return os.environ.get("SUDO_USER") or getpass.getuser()
-    except (KeyError, OSError):
-        return f"uid {os.getuid()}"
-
-
-def _state_dir(config: Path) -> Path:
-    from lprd.config.loader import load_config
-
-    return load_config(config).state_dir

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from lprd.config.section import Duration, FilePath, Secret, SecretUrl, Section
+from lprd.config.headers import Headers
+from lprd.config.section import Duration, FilePath, SecretUrl, Section
 from lprd.urls import Url
 
 
@@ -18,6 +19,12 @@ class _Output(Section):
     pictures: bool = Field(True, description="Put the crop and the frame in alerts, as base64 JPEG.")
     read_pictures: bool = Field(False, description="Put them in plain reads too.")
     late_after: Duration = Field(30, description="A message that waited longer than this is marked late.")
+
+    @model_validator(mode="after")
+    def _has_reads(self) -> Self:
+        if self.read_pictures and self.send != "all":
+            raise ValueError("read_pictures needs `send: all`")
+        return self
 
 
 class _Remote(_Output):
@@ -39,20 +46,10 @@ class WebhookSettings(_Remote):
     type: Literal["webhook"] = Field("webhook", description="POSTs each message as JSON.")
     url: SecretUrl = Field(description="http:// or https://, with user and password if the receiver wants them.")
     format: Literal["lprd", "alprd"] = Field("lprd", description="lprd's JSON, or that of OpenALPR's alprd.")
-    headers: dict[str, Secret] = Field({}, description="Further HTTP headers, such as Authorization.")
+    headers: Headers = Field({}, description="Further HTTP headers, such as Authorization.")
     camera_ids: dict[str, int] = Field(
         {}, description="For alprd: each camera's number. Default: its place among the cameras, from 1."
     )
-
-    @field_validator("headers")
-    @classmethod
-    def _sendable(cls, headers: dict[str, Secret]) -> dict[str, Secret]:
-        for name, value in headers.items():
-            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
-                raise ValueError("a header's name must be one word, such as X-Api-Key")
-            if re.search(r"[\x00-\x08\n-\x1f\x7f]", value.get_secret_value().strip()):
-                raise ValueError(f"{name} must be one line of text")
-        return headers
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -65,15 +62,15 @@ class WebhookSettings(_Remote):
 class MqttSettings(_Remote):
     type: Literal["mqtt"] = Field("mqtt", description="Publishes each message with QoS 1.")
     url: SecretUrl = Field(description="mqtt://user:password@broker, or mqtts:// for TLS.")
-    topic: str = Field(
-        "lprd", pattern=r"^[^#+$/\x00]([^#+\x00]*[^#+/\x00])?$", description="Messages go under TOPIC/UNIT/."
-    )
+    topic: str = Field("lprd", description="Messages go under TOPIC/UNIT/.")
     protocol: Literal["5", "3.1.1"] = Field("5", description="Only with 5 can a broker say that it refused a message.")
     home_assistant: bool = Field(False, description="Announce the unit to Home Assistant's MQTT discovery.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         self._check_url(self.url, "mqtt", "mqtts")
+        if not re.fullmatch(r"[^#+$/\0]+(/[^#+/\0]+)*", self.topic):
+            raise ValueError("topic must be names between single slashes, with no # or +, such as police/lprd")
         if self.url.path_and_query not in ("", "/"):
             raise ValueError("url must end after the broker's port; set the topic with `topic`")
         return self

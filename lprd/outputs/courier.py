@@ -10,12 +10,12 @@ from lprd.outputs.retries import Retries
 from lprd.outputs.transport import DeliveryError, TooLargeError, Transport, UnreachableError
 from lprd.store.outbox import Letter, Route, Ticket
 from lprd.store.store import Store
+from lprd.trouble import Trouble, describe_fault
 
 log = logging.getLogger(__name__)
 
 # A new event wakes the courier at once. This is for the side queue, a dropped connection or a restored disk.
 IDLE_SECONDS = 2.0
-REPEAT_WARNING_SECONDS = 600.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +38,9 @@ class Courier:
         self._woken = threading.Event()
         self._hurried = False
         self._stopping = False
-        self._delivered = self._failures = 0
-        self._error: str | None = None
-        self._unreachable = self._told = False
-        self._warned: float | None = None
+        self._delivered = 0
+        self._trouble = Trouble(log, f"output {route.name}")
+        self._unreachable = False
         self._thread = threading.Thread(target=self._run, name=f"output-{route.name}", daemon=True)
 
     def start(self) -> None:
@@ -66,7 +65,8 @@ class Courier:
 
     def status(self) -> OutputStatus:
         waiting = self._store.outbox.waiting(self.route.key)
-        return OutputStatus(self.route.name, waiting, not self._error, self._delivered, self._failures, self._error)
+        cause = self._trouble.cause
+        return OutputStatus(self.route.name, waiting, cause is None, self._delivered, self._trouble.count, cause)
 
     def _run(self) -> None:
         while not self._stopping:
@@ -78,12 +78,8 @@ class Courier:
             if wait <= 0:
                 try:
                     wait = self._step()
-                except DeliveryError as error:
-                    self._failed(str(error), unreachable=True)
-                    self._retries.pause.fail(time.monotonic())
-                except Exception:
-                    if not self._stopping:
-                        log.exception("output %s failed", self.route.name)
+                except Exception as error:
+                    self._failed(error, unreachable=True)
                     self._retries.pause.fail(time.monotonic())
             if wait > 0 and not self._stopping:
                 self._woken.wait(wait)
@@ -104,14 +100,16 @@ class Courier:
         if letter is None:
             self._retries.forget(ticket)
             return
+        if self._retries.travels_light(ticket):
+            letter = replace(letter, frame=None)
         try:
             self._send(letter, ticket.urgent)
         except UnreachableError:
             raise
         except Exception as error:
-            # Whatever one message can cause must not stop the others. Other errors' texts could quote it.
-            self._failed(str(error) if isinstance(error, DeliveryError) else type(error).__name__, unreachable=False)
-            self._retries.refused(ticket, time.monotonic())
+            # Whatever one message can cause must not stop the others.
+            self._failed(error, unreachable=False)
+            self._retries.refused(ticket, error, time.monotonic())
         else:
             self._delivered += 1
             self._recovered()
@@ -134,15 +132,11 @@ class Courier:
             message["pictures"] = picture_fields(letter.crop, letter.frame)
         return message
 
-    def _failed(self, cause: str, *, unreachable: bool) -> None:
-        self._failures += 1
-        self._error, self._unreachable = cause, unreachable
-        now = time.monotonic()
-        if self._warned is None or now - self._warned > REPEAT_WARNING_SECONDS:
-            self._warned, self._told = now, True
-            log.warning("output %s: %s; trying again (%d failures so far)", self.route.name, cause, self._failures)
+    def _failed(self, error: Exception, *, unreachable: bool) -> None:
+        self._unreachable = unreachable
+        if not self._stopping:
+            self._trouble.report(str(error) if isinstance(error, DeliveryError) else describe_fault(error))
 
     def _recovered(self) -> None:
-        if self._told:
-            log.info("output %s works again", self.route.name)
-        self._error, self._unreachable, self._told = None, False, False
+        self._unreachable = False
+        self._trouble.clear()

@@ -1,7 +1,8 @@
 """Messages as lines of a file, under the store's retention and quota.
 
 The file is only ever appended to, so that `tail -F` sees each line once. When one of its lines has to go, the rest
-move to the end of FILE.1 and a new file begins.
+move to the end of FILE.1 and a new file begins. Lines are erased by overwriting them with spaces, which a full disk
+allows. Their line ends go too, so that the spaces lead the next line and every line is still JSON.
 """
 
 import json
@@ -30,6 +31,7 @@ class JsonLinesFile(Transport):
                 f"{path}: a file output needs an ordinary file; `lprd run --json` prints to standard output"
             )
         self._older = self._path.with_name(self._path.name + ".1")
+        self._draft = self._path.with_name(self._path.name + ".new")
         self._lock = threading.Lock()
 
     @property
@@ -48,43 +50,49 @@ class JsonLinesFile(Transport):
     def close(self) -> None:
         """Each line opens the file anew, so that it may be moved away at any time."""
 
-    def prune(self, keeps: Callable[[Message], bool]) -> None:
-        """Overwrites lines with spaces first, since a full disk allows that but no copy."""
-        older, current = (_blank(path, keeps) for path in (self._older, self._path))
-        if not (older or current):
-            return
-        draft = self._path.with_name(self._path.name + ".new")
+    def prune(self, keeps: Callable[[Message], bool], *, hits_too: bool, compact: bool) -> None:
+        # A power cut can leave it behind, with plates in it.
+        self._draft.unlink(missing_ok=True)
+        erased = _erase(self._older, keeps, hits_too, trim=True)
+        if _erase(self._path, keeps, hits_too, trim=False):
+            self._rotate()
+        if erased and (compact or 2 * erased >= size_of(self._older)):
+            self._compact()
+
+    def _rotate(self) -> None:
+        with open(self._older, "a+b", opener=_private) as older:
+            older.write(_line_start(older))
+            copied = _copy_lines(self._path, older, 0)
+            # Only the lines that have come meanwhile are copied while an alert might be waiting.
+            with self._lock:
+                _copy_lines(self._path, older, copied)
+                self._draft.write_bytes(b"")
+                shutil.copymode(self._path, self._draft)
+                self._draft.replace(self._path)
+                _sync_folder(self._path)
+
+    def _compact(self) -> None:
         try:
-            with open(draft, "wb", opener=_private) as target:
-                _copy_lines(self._older, target, 0)
-                copied = _copy_lines(self._path, target, 0) if current else 0
-                _sync(target)
-                # Only the lines that have come meanwhile are copied while an alert might be waiting.
-                with self._lock:
-                    if current:
-                        _copy_lines(self._path, target, copied)
-                        _sync(target)
-                    draft.replace(self._older)
-                    _sync_folder(self._path)
-                    if current:
-                        draft.touch(MODE)
-                        shutil.copymode(self._path, draft)
-                        draft.replace(self._path)
+            with open(self._draft, "wb", opener=_private) as draft:
+                _copy_lines(self._older, draft, 0)
+            self._draft.replace(self._older)
         finally:
-            draft.unlink(missing_ok=True)
-        if not size_of(self._older):
-            self._older.unlink()
+            self._draft.unlink(missing_ok=True)
 
 
 def _private(path: str, flags: int) -> int:
     return os.open(path, flags, MODE)
 
 
-def _append(file: BinaryIO, line: bytes) -> None:
+def _line_start(file: BinaryIO) -> bytes:
+    """Ends a line that a power cut has torn. Its message is still in the outbox."""
     size = file.seek(0, os.SEEK_END)
-    if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
-        # A power cut tore the last line. Its message is still in the outbox.
-        line = b"\n" + line
+    return b"\n" if size and os.pread(file.fileno(), 1, size - 1) != b"\n" else b""
+
+
+def _append(file: BinaryIO, line: bytes) -> None:
+    line = _line_start(file) + line
+    size = file.tell()
     try:
         while line:
             line = line[file.write(line) :]
@@ -97,24 +105,24 @@ def _append(file: BinaryIO, line: bytes) -> None:
         raise
 
 
-def _blank(path: Path, keeps: Callable[[Message], bool]) -> bool:
-    """True if the file now has blank lines."""
+def _erase(path: Path, keeps: Callable[[Message], bool], hits_too: bool, *, trim: bool) -> int:
+    """Returns how many bytes are erased ones. `trim` cuts them off the end, where no line follows."""
     if not path.is_file():
-        return False
-    blanks, offset = False, 0
+        return 0
+    erased = offset = end = 0
     with path.open("r+b") as file:
-        for line in file:
-            if not line.endswith(b"\n"):
-                break
-            if line.isspace():
-                blanks = True
-            elif not _wanted(line, keeps):
-                os.pwrite(file.fileno(), b" " * (len(line) - 1), offset)
-                blanks = True
-            offset += len(line)
-        if blanks:
-            os.fsync(file.fileno())
-    return blanks
+        for padded in file:
+            line = padded.lstrip()
+            erased += len(padded) - len(line)
+            offset += len(padded)
+            if line.endswith(b"\n") and (hits_too or b'"hits": []' in line) and not _wanted(line, keeps):
+                erased += os.pwrite(file.fileno(), b" " * len(line), offset - len(line))
+            elif line:
+                end = offset
+        if trim and end < offset:
+            erased -= offset - file.truncate(end)
+        os.fsync(file.fileno())
+    return erased
 
 
 def _wanted(line: bytes, keeps: Callable[[Message], bool]) -> bool:
@@ -135,8 +143,9 @@ def _copy_lines(path: Path, target: BinaryIO, offset: int) -> int:
             if not line.endswith(b"\n"):
                 break
             if not line.isspace():
-                target.write(line)
+                target.write(line.lstrip())
             offset += len(line)
+    _sync(target)
     return offset
 
 

@@ -16,8 +16,9 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from lprd.config.outputs import MqttSettings
 from lprd.messages import Message
+from lprd.network import network_fault, tls_context
 from lprd.outputs.home_assistant import discovery
-from lprd.outputs.transport import DeliveryError, TooLargeError, Transport, UnreachableError, network_fault, tls_context
+from lprd.outputs.transport import CutOffError, DeliveryError, TooLargeError, Transport, UnreachableError
 
 KEEP_ALIVE_SECONDS = 30
 GOODBYE_SECONDS = 0.5
@@ -32,7 +33,11 @@ class Mqtt(Transport):
         # The same after a restart, so that the broker drops the dead connection before it can announce `offline`.
         # Every broker must take 23 letters and digits.
         self._client_id = "lprd" + hashlib.sha256(f"{self._base} {name}".encode()).hexdigest()[:19]
-        self._tls = tls_context(settings) if settings.url.scheme == "mqtts" else None
+        self._tls = (
+            tls_context(settings.ca_file, settings.cert_file, settings.key_file)
+            if settings.url.scheme == "mqtts"
+            else None
+        )
         self._session: _Session | None = None
 
     def connect(self) -> bool:
@@ -140,7 +145,7 @@ class _Session:
         if answer is None or (answer.is_failure and number == 0):
             self.alive = False
         if answer is None:
-            raise DeliveryError(self._ended or "no answer in time")
+            raise CutOffError(self._ended or "no answer in time")
         if answer.is_failure:
             raise DeliveryError(f"the broker refused: {answer}")
 

@@ -6,7 +6,9 @@ again it is the message's fault: it waits in a side queue, which cannot hold up 
 """
 
 import random
+from collections import Counter
 
+from lprd.outputs.transport import CutOffError, RejectedError
 from lprd.store.outbox import Ticket
 
 FIRST_PAUSE_SECONDS = 0.25
@@ -20,10 +22,10 @@ class Backoff:
         self.until = 0.0
         self._pause = FIRST_PAUSE_SECONDS
 
-    def fail(self, now: float, longest: float = LONGEST_PAUSE_SECONDS) -> None:
+    def fail(self, now: float, longest: float | None = None) -> None:
         # Spread, so that a fleet does not return to a restarted server all at once.
         self.until = now + self._pause * random.uniform(0.5, 1)
-        self._pause = min(self._pause * 2, longest)
+        self._pause = min(self._pause * 2, longest or LONGEST_PAUSE_SECONDS)
 
 
 class Retries:
@@ -32,11 +34,16 @@ class Retries:
         self._side: dict[Ticket, Backoff] = {}
         # Failed since the last success. The passes too, so that a retraction does not overtake its alert in an outage.
         self._suspects: set[Ticket] = set()
-        self._passed_over: set[str] = set()
+        self._passed_over: set[str | Ticket] = set()
+        self._cut_offs = Counter[Ticket]()
         self._last_chance: set[Ticket] = set()
 
     def is_next(self, ticket: Ticket) -> bool:
-        return ticket.id not in self._passed_over and ticket not in self._side
+        return self._passed_over.isdisjoint((ticket, ticket.id)) and ticket not in self._side
+
+    def travels_light(self, ticket: Ticket) -> bool:
+        """After two tries with no answer, every other one leaves the frame behind, in case size is the trouble."""
+        return self._cut_offs[ticket] >= 2 and self._cut_offs[ticket] % 2 == 0
 
     def choose(self, first: Ticket | None, now: float) -> Ticket | None:
         """`first`, or one from the side queue: an alert there may only have been unlucky, and precedes plain reads."""
@@ -51,6 +58,7 @@ class Retries:
             # Whatever is left of these has expired.
             self._suspects.clear()
             self._last_chance.clear()
+            self._cut_offs = Counter({ticket: self._cut_offs[ticket] for ticket in self._side})
         return again
 
     def delivered(self, ticket: Ticket) -> None:
@@ -60,7 +68,11 @@ class Retries:
         self._passed_over.clear()
         self.forget(ticket)
 
-    def refused(self, ticket: Ticket, now: float) -> None:
+    def refused(self, ticket: Ticket, error: Exception, now: float) -> None:
+        if isinstance(error, CutOffError):
+            self._cut_offs[ticket] += 1
+        else:
+            self._cut_offs.pop(ticket, None)
         if ticket in self._last_chance:
             self._last_chance.remove(ticket)
             self._side[ticket] = Backoff()
@@ -68,9 +80,10 @@ class Retries:
             self._side[ticket].fail(now, SIDE_PAUSE_SECONDS * len(self._side))
         else:
             self._suspects.add(ticket)
-            self._passed_over.add(ticket.id)
+            self._passed_over.add(ticket if isinstance(error, RejectedError) else ticket.id)
             self.pause.fail(now)
 
     def forget(self, ticket: Ticket) -> None:
         self._last_chance.discard(ticket)
         self._side.pop(ticket, None)
+        self._cut_offs.pop(ticket, None)

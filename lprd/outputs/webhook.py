@@ -1,7 +1,6 @@
 """Messages as HTTP POSTs."""
 
 import json
-import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,18 +8,17 @@ from urllib.parse import quote
 
 import httpx
 
+from lprd.config.headers import encoded
 from lprd.config.outputs import WebhookSettings
 from lprd.errors import LprdError
 from lprd.messages import Message
-from lprd.outputs.transport import DeliveryError, TooLargeError, Transport, UnreachableError, network_fault, tls_context
-
-# They log each URL and header, tokens included.
-logging.getLogger("httpx").setLevel(logging.WARNING)
-logging.getLogger("httpcore").setLevel(logging.WARNING)
+from lprd.network import network_fault, tls_context
+from lprd.outputs.transport import CutOffError, DeliveryError, RejectedError, TooLargeError, Transport, UnreachableError
 
 LONGEST_REPLY = 65536
 # An open connection spares an alert the handshakes. Mobile networks silently drop those that idle for longer.
 KEEP_ALIVE_SECONDS = 20
+_ERRORS = {400: RejectedError, 409: RejectedError, 413: TooLargeError, 422: RejectedError}
 
 
 class Webhook(Transport):
@@ -28,8 +26,7 @@ class Webhook(Transport):
         self._timeout = settings.timeout
         self._convert = convert
         headers = httpx.Headers({"Content-Type": "application/json", "User-Agent": "lprd"})
-        for name, value in settings.headers.items():
-            headers.update({name.encode(): value.get_secret_value().strip().encode()})
+        headers.update(encoded(settings.headers))
         try:
             self._url = httpx.URL(settings.url.get_secret_value())
         except (httpx.InvalidURL, UnicodeError):
@@ -38,9 +35,11 @@ class Webhook(Transport):
             headers=headers,
             timeout=settings.timeout,
             # Loading the system's certificates takes time and memory that plain HTTP has no use for.
-            verify=settings.url.scheme == "https" and tls_context(settings),
+            verify=settings.url.scheme == "https"
+            and tls_context(settings.ca_file, settings.cert_file, settings.key_file),
             limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
-            trust_env=False,
+            # HTTPS_PROXY is honoured, since a proxy cannot read what it carries.
+            trust_env=settings.url.scheme == "https",
         )
 
     def send(self, message: Message, urgent: bool) -> None:
@@ -52,13 +51,12 @@ class Webhook(Transport):
         except (httpx.ConnectError, httpx.ConnectTimeout, UnicodeError) as error:
             raise UnreachableError(network_fault(error)) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise DeliveryError(network_fault(error)) from None
+            raise CutOffError(network_fault(error)) from None
         if not response.is_success:
             # The receiver's own words could quote the request.
             cause = f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
-            if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
-                raise TooLargeError(cause)
-            raise DeliveryError(cause + "; lprd follows no redirect: correct the url" * response.is_redirect)
+            hint = "; lprd follows no redirect: correct the url" * response.is_redirect
+            raise _ERRORS.get(response.status_code, DeliveryError)(cause + hint)
 
     def close(self) -> None:
         self._client.close()

@@ -43,7 +43,8 @@ def audit_row(storage: Storage, action: str, access: Access, query: str) -> Row:
 
 def audit_entries(storage: Storage, since: datetime | None, until: datetime | None) -> Iterator[AuditEntry]:
     """In the order in which they were written."""
-    sql = "SELECT * FROM audit WHERE time >= coalesce(?, time) AND time < coalesce(?, time + 1) ORDER BY tick, rowid"
+    sql = """SELECT tick, time, clock, user, action, query, purpose FROM audit
+        WHERE time >= coalesce(?, time) AND time < coalesce(?, time + 1) ORDER BY tick, rowid"""
     rows = storage.read(sql, [since and since.timestamp(), until and until.timestamp()], complete=True)
     for row in sorted(rows, key=lambda row: row["tick"]):
         time = datetime.fromtimestamp(row["time"], UTC)

@@ -4,6 +4,7 @@ import logging
 import math
 import shutil
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -16,15 +17,17 @@ from lprd.store.outbox import Outbox
 from lprd.store.recovery import Recovery
 from lprd.store.retention import evict, expire
 from lprd.store.storage import DiskError, Storage
+from lprd.trouble import Trouble, describe_fault
 
 log = logging.getLogger(__name__)
 
 MEMORY_BYTES = 24_000_000
 # Evicting stops this far down, so that it is not needed again at once.
 LOW_WATER = 0.9
-# With less than this free (or a twentieth of a small disk), new reads take the place of old ones.
+# With less than this free (or a third of a small disk), new reads take the place of old ones.
 HEADROOM_BYTES = 200_000_000
 SAVE_TIMELINE_SECONDS = 300.0
+FINISH_SECONDS = 2.0
 SHRINK_PAGES = 1000
 
 
@@ -34,7 +37,7 @@ class MessageFile(Protocol):
     @property
     def bytes(self) -> int: ...
 
-    def prune(self, keeps: Callable[[Message], bool]) -> None: ...
+    def prune(self, keeps: Callable[[Message], bool], *, hits_too: bool, compact: bool) -> None: ...
 
 
 class Keeper:
@@ -42,10 +45,12 @@ class Keeper:
         self.settings = settings
         self.files: Sequence[MessageFile] = ()
         self.evicted = 0
-        self.stopping = threading.Event()
+        self._stopping = threading.Event()
+        self._deadline = math.inf
         self._storage = storage
         self._outbox = outbox
         self._recovery = Recovery(storage)
+        self._trouble = Trouble(log, "applying retention")
         self._lock = threading.Lock()
         self._last: dict[str, float] = {}
         # Set from the start: the last run may have been cut off between deleting and scrubbing.
@@ -63,10 +68,12 @@ class Keeper:
         self._storage.reserve.fill(self.settings.reserve)
 
     def run(self) -> None:
-        while True:
+        self.tidy()
+        while not self._stopping.wait(1):
             self.tidy()
-            if self.stopping.wait(1):
-                return
+        # A last try for what is only in memory, however long the round before it took.
+        self.stop()
+        self.tidy(thorough=True)
 
     def tidy(self, *, thorough: bool = False) -> None:
         """Does the jobs that are due, or all of them. One that fails does not hold up the others."""
@@ -79,7 +86,8 @@ class Keeper:
                 (self._storage.save_timeline, SAVE_TIMELINE_SECONDS),
                 (self._expire_memory, 0),
                 (self._expire_disk, min(keep / 60, 60)),
-                (self._prune_files, keep / 60 if keep < 86400 else 3600),
+                (self._prune_reads, min(keep / 60, 3600)),
+                (self._prune_hits, min(self.settings.keep_hits / 60, 3600)),
                 (self._fit_quota, 0),
                 (self._scrub, 0),
             ):
@@ -88,17 +96,16 @@ class Keeper:
                     self._last[job.__name__] = now
                     self._attempt(job)
 
-    def finish(self) -> None:
-        """A last try for what is only in memory."""
-        self._attempt(self._outbox.retry_removals)
-        with suppress(DiskError):
-            for _ in self._recovery.empty_memory(reads_too=self.settings.keep_reads > 0):
-                pass
-        self._storage.save_timeline()
+    def stop(self) -> None:
+        self._deadline = time.monotonic() + FINISH_SECONDS
+        self._stopping.set()
+
+    def _out_of_time(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def fit_memory(self) -> int:
         """How many events had to go."""
-        return sum(evict(self._storage.memory, MEMORY_BYTES, self._routes()))
+        return sum(evict(self._storage.memory, MEMORY_BYTES, self._routes(), hits_too=True))
 
     def _attempt(self, job: Callable[[], None]) -> None:
         try:
@@ -107,9 +114,9 @@ class Keeper:
             # Storage has reported it.
             pass
         except OSError as error:
-            log.warning("%s: %s", error.filename or self._storage.path.parent, error.strerror)
-        except Exception:
-            log.exception("the store's housekeeping failed")
+            self._trouble.report(f"{error.filename or self._storage.path.parent}: {error.strerror}")
+        except Exception as error:
+            self._trouble.report(describe_fault(error))
 
     def _recover(self) -> None:
         self.open()
@@ -117,7 +124,7 @@ class Keeper:
         if self._storage.disk:
             self._work(self._recovery.empty_memory(reads_too=self.settings.keep_reads > 0))
             self._work(self._recovery.salvage())
-            if self._storage.error and self._storage.reserve.whole:
+            if self._storage.trouble.cause and self._storage.reserve.whole:
                 # Any write that succeeds clears the error.
                 self._storage.save_timeline()
 
@@ -135,38 +142,49 @@ class Keeper:
         size = self.bytes
         disk = shutil.disk_usage(self._storage.path.parent)
         # History stops growing on a disk that is nearly full. It does not shrink for whatever else is filling it.
-        cramped = disk.free < min(HEADROOM_BYTES, disk.total // 20)
-        self._ceiling = (self._ceiling or size) if cramped else None
+        headroom = min(HEADROOM_BYTES, disk.total // 3)
+        if disk.free >= headroom:
+            self._ceiling = None
+        else:
+            self._ceiling = max(self._ceiling or size + disk.free // 3, size + disk.free - headroom // 2)
         limit = min(self.settings.quota, self._ceiling or self.settings.quota)
         if size <= limit:
             return
         self._log_holds_deleted = True
         self._scrub()
         if self.bytes > limit:
-            self._storage.on_disk(lambda database: self._evict(database, int(limit * LOW_WATER)))
+            hits_too = self.bytes > self.settings.quota or not self._storage.reserve.whole
+            self._storage.on_disk(lambda database: self._evict(database, int(limit * LOW_WATER), hits_too))
 
-    def _evict(self, disk: Database, limit: int) -> None:
+    def _evict(self, disk: Database, limit: int, hits_too: bool) -> None:
         # A file's lines go with their events, so each gives up the same share.
         used = disk.used_and_free_bytes()[0]
-        for count in evict(disk, used * limit // (used + self._file_bytes()), self._routes()):
+        before = self.evicted
+        for count in evict(disk, used * limit // (used + self._file_bytes()), self._routes(), hits_too=hits_too):
             self.evicted += count
-            if self.stopping.is_set():
+            if self._out_of_time():
                 break
         self._shrink(disk)
-        self._prune_files(strictly=True)
+        for file in self.files if self.evicted > before or hits_too else ():
+            file.prune(self._is_stored, hits_too=True, compact=True)
 
-    def _prune_files(self, *, strictly: bool = False) -> None:
+    def _prune_reads(self) -> None:
         for file in self.files:
-            file.prune(lambda message: self._is_stored(message) or (not strictly and self._is_recent(message)))
+            file.prune(self._is_wanted, hits_too=False, compact=False)
+
+    def _prune_hits(self) -> None:
+        for file in self.files:
+            file.prune(self._is_wanted, hits_too=True, compact=False)
 
     def _is_stored(self, message: Message) -> bool:
         sql = "SELECT 1 FROM reads WHERE id = :id UNION ALL SELECT 1 FROM hits WHERE id = :id"
         return bool(self._storage.read(sql, {"id": message["id"]}, complete=True))
 
-    def _is_recent(self, message: Message) -> bool:
+    def _is_wanted(self, message: Message) -> bool:
         """For a line whose event the database has lost, or never had, the date is all there is to go by."""
         age = self._storage.clock.now().time - datetime.fromisoformat(message["last_seen"])
-        return abs(age.total_seconds()) < (self.settings.keep_hits if message["hits"] else self.settings.keep_reads)
+        keep = self.settings.keep_hits if message["hits"] else self.settings.keep_reads
+        return abs(age.total_seconds()) < keep or self._is_stored(message)
 
     def _shrink_if_sparse(self, disk: Database) -> None:
         used, free = disk.used_and_free_bytes()
@@ -175,7 +193,7 @@ class Keeper:
 
     def _shrink(self, disk: Database) -> None:
         self._log_holds_deleted = True
-        while disk.used_and_free_bytes()[1] and not self.stopping.is_set():
+        while disk.used_and_free_bytes()[1] and not self._out_of_time():
             disk.shrink(SHRINK_PAGES)
 
     def _scrub(self) -> None:
@@ -185,12 +203,12 @@ class Keeper:
     def _delete(self, batches: Iterable[int]) -> None:
         for _ in batches:
             self._log_holds_deleted = True
-            if self.stopping.is_set():
+            if self._out_of_time():
                 return
 
     def _work(self, batches: Iterable[object]) -> None:
         for _ in batches:
-            if self.stopping.is_set():
+            if self._out_of_time():
                 return
 
     def _routes(self) -> list[str]:

@@ -43,19 +43,20 @@ def expire(database: Database, settings: StoreSettings, timeline: Timeline) -> I
             yield len(rows)
 
 
-def evict(database: Database, room: int, routes: Sequence[str]) -> Iterator[int]:
+def evict(database: Database, room: int, routes: Sequence[str], *, hits_too: bool) -> Iterator[int]:
     """Drops the oldest plain reads, then the oldest delivered hits, then pictures. An undelivered hit stays.
 
     Yields how many events each batch dropped or took pictures from.
     """
     delivered = f"NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.id = hits.id AND urgent AND +route IN {_IDS})"
     while (excess := database.used_and_free_bytes()[0] - room) > 0:
-        count = (
-            _delete_events(database, "reads", "1", [], excess)
-            or _delete_events(database, "hits", delivered, [json.dumps(routes)], excess)
-            or _drop_picture(database, "frame")
-            or _drop_picture(database, "crop")
-        )
+        count = _delete_events(database, "reads", "1", [], excess)
+        if hits_too and not count:
+            count = (
+                _delete_events(database, "hits", delivered, [json.dumps(routes)], excess)
+                or _drop_picture(database, "frame")
+                or _drop_picture(database, "crop")
+            )
         if not count:
             return
         yield count

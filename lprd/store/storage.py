@@ -17,6 +17,7 @@ from lprd.store.database import Database, Parameters, Row, Statement
 from lprd.store.reserve import Reserve
 from lprd.store.schema import KEYS, TIMED_TABLES
 from lprd.store.timeline import Timeline
+from lprd.trouble import Trouble
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ Rows: TypeAlias = Sequence[tuple[str, Row]]
 Worth: TypeAlias = Literal["vital", "plain", "passing"]
 
 FILE_NAME = "lprd.db"
+ONLY_HITS = "the disk is full; only hits are stored"
 FIRST_RELEASE_BYTES = 256 * 1024
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
 
@@ -44,8 +46,7 @@ class Storage:
         self.disk: Database | None = None
         # Held from reading a row to writing its successor.
         self.lock = threading.RLock()
-        self.error: str | None = None
-        self.errors = 0
+        self.trouble = Trouble(log, str(self.path))
         self.damaged = False
         self._resumed = False
 
@@ -75,7 +76,7 @@ class Storage:
     def on_disk(self, work: Callable[[Database], Result], *, vital: bool = True) -> Result:
         disk = self.disk
         if disk is None:
-            raise DiskError(f"{self.path}: {self.error or 'not open'}")
+            raise DiskError(f"{self.path}: {self.trouble.cause or 'not open'}")
         return self._with_room(lambda: work(disk), vital=vital)
 
     def read(self, sql: str, parameters: Parameters = (), *, complete: bool = False) -> list[Row]:
@@ -107,12 +108,11 @@ class Storage:
     def put_on_disk(self, rows: Rows, *, vital: bool) -> None:
         with self.lock:
             if not vital and not self.reserve.whole:
-                raise self._failure("the disk is full; only hits are stored")
+                raise self._failure(ONLY_HITS)
             self.on_disk(lambda disk: disk.write(_replacing(rows)), vital=vital)
             self.memory.write([removal(table, row) for table, row in rows] + _promotions(rows))
-            if self.error and self.reserve.whole:
-                log.info("%s: storing again", self.path)
-                self.error = None
+            if self.reserve.whole:
+                self.trouble.clear()
 
     def recall(self, key: str) -> Any:
         rows = self.read("SELECT value FROM state WHERE key = ?", [key])
@@ -149,10 +149,7 @@ class Storage:
                 raise self._failure(error.strerror or str(error)) from error
 
     def _failure(self, cause: str) -> DiskError:
-        if self.error is None:
-            log.warning("%s: %s", self.path, cause)
-        self.error = cause
-        self.errors += 1
+        self.trouble.report(cause)
         return DiskError(f"{self.path}: {cause}")
 
 

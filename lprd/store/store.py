@@ -20,7 +20,8 @@ from lprd.store.history import History, latest_row
 from lprd.store.keeper import Keeper, MessageFile
 from lprd.store.outbox import Outbox
 from lprd.store.records import to_row
-from lprd.store.storage import Storage, Worth
+from lprd.store.storage import ONLY_HITS, Storage, Worth
+from lprd.trouble import Trouble, describe_fault
 from lprd.values import PlateEvent
 
 log = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ class Store:
         self.history = History(self._storage)
         self._keeper = Keeper(self._storage, self.outbox, settings)
         self._listeners: list[Callable[[PlateEvent], object]] = []
+        self._unannounced = Trouble(log, "announcing an event")
         self._changed = threading.Condition()
         self._waiting: list[PlateEvent] = []
         self._busy_since: float | None = None
@@ -118,10 +120,10 @@ class Store:
             disk_free_bytes=free,
             disk_size_bytes=size,
             reserve_bytes=storage.reserve.bytes,
-            errors=storage.errors,
+            errors=storage.trouble.count,
             dropped=self._dropped,
             evicted=self._keeper.evicted,
-            error=storage.error or (None if storage.reserve.whole else "the disk is full; only hits are stored"),
+            error=storage.trouble.cause or (None if storage.reserve.whole else ONLY_HITS),
             stalled_seconds=0.0 if busy_since is None else time.monotonic() - busy_since,
         )
 
@@ -131,11 +133,12 @@ class Store:
                 return
             self._closing = True
             self._changed.notify_all()
-        self._keeper.stopping.set()
-        for thread in self._threads:
-            if thread.is_alive():
-                thread.join()
-        self._keeper.finish()
+        writer, keeper = self._threads
+        if writer.is_alive():
+            writer.join()
+        self._keeper.stop()
+        if keeper.is_alive():
+            keeper.join()
         self._release()
 
     def _release(self) -> None:
@@ -147,15 +150,14 @@ class Store:
         while events := self._take():
             try:
                 events = self._save(events)
-            except Exception:
-                log.exception("%d events could not be stored", len(events))
-                self._storage.errors += 1
+            except Exception as error:
+                self._storage.trouble.report(describe_fault(error))
             for event in events:
                 for listener in self._listeners:
                     try:
                         listener(event)
-                    except Exception:
-                        log.exception("an event could not be announced")
+                    except Exception as error:
+                        self._unannounced.report(describe_fault(error))
 
     def _take(self) -> list[PlateEvent]:
         """A pass with a hit goes first and alone, with its revisions in order."""

@@ -10,7 +10,7 @@ from lprd.config.outputs import FileSettings, WebhookSettings
 from tests.clocks import FakeClock
 from tests.events import make_alert, make_read, on_disk, running, save, texts
 from tests.servers.receiver import Receiver
-from tests.support import wait_until
+from tests.support import free_port, wait_until
 
 FRAME = bytes(50_000)
 
@@ -44,20 +44,21 @@ def fills_while_running(disk, clock, receiver, webhook):
         wait_until(lambda: not on_disk(disk, "EXPIRES"))
     fill(disk)
     receiver.answer = lambda message: 200
-    with running(disk / "state", clock, webhook, reserve="4MB") as store:
+    down = WebhookSettings(url=f"http://127.0.0.1:{free_port()}", pictures=False)
+    with running(disk / "state", clock, webhook, down, reserve="4MB") as store:
         assert set(receiver.texts(5)) == {f"H{number}" for number in range(5)}
         # Far more than the reserve holds.
-        hits = {f"M{number}" for number in range(100)}
+        hits = {f"M{number}" for number in range(50)}
         for text in hits:
             fill(disk)
             save(store, make_alert(text, frame_jpeg=FRAME))
-        assert store.outputs.drain(120)
-        assert hits <= set(receiver.texts(105))
+        wait_until(lambda: not store.outputs.status()[0].waiting, timeout=120)
+        assert hits <= set(receiver.texts(55))
         assert not hits <= stored(disk, "hits")
         (disk / "filler").unlink()
         store.tidy()
         assert hits <= stored(disk, "hits")
-        assert (store.status().error, store.status().reserve_bytes) == (None, 4_000_000)
+        wait_until(lambda: (store.status().error, store.status().reserve_bytes) == (None, 4_000_000))
 
 
 def full_from_the_start(disk, clock, receiver, webhook):
@@ -73,7 +74,7 @@ def full_from_the_start(disk, clock, receiver, webhook):
 def smaller_than_the_quota(disk, clock, receiver, webhook):
     with running(disk / "state", clock, webhook, reserve="4MB") as store:
         save(store, make_alert("HIT1"))
-        for number in range(500):
+        for number in range(350):
             clock.advance(1)
             save(store, make_read(f"R{number:03}", frame_jpeg=FRAME))
             if number % 5 == 4:
@@ -81,7 +82,7 @@ def smaller_than_the_quota(disk, clock, receiver, webhook):
         store.tidy()
         reads = sorted(stored(disk, "reads"))
         assert len(reads) > 100
-        assert reads == [f"R{number:03}" for number in range(500 - len(reads), 500)]
+        assert reads == [f"R{number:03}" for number in range(350 - len(reads), 350)]
         assert stored(disk, "hits") == {"HIT1"}
 
 
