@@ -14,8 +14,6 @@ cdef enum Move:
     FIRST
     SECOND
 
-# Characters go missing at the ends more easily than in the middle: a frame's edge or another car hides them.
-cdef float END_GAP = 0.6
 cdef float FAINTEST = 0.001
 
 cdef struct Row:
@@ -70,11 +68,11 @@ cdef void align(const Row* first, const Row* second, Path* path) noexcept nogil:
             if i and j:
                 costs[i][j], moves[i][j] = costs[i - 1][j - 1] + difference(first, i - 1, second, j - 1), BOTH
             if i:
-                cost = costs[i - 1][j] + first.presence[i - 1] * (1 if 0 < j < second.length else END_GAP)
+                cost = costs[i - 1][j] + first.presence[i - 1]
                 if cost < costs[i][j]:
                     costs[i][j], moves[i][j] = cost, FIRST
             if j:
-                cost = costs[i][j - 1] + second.presence[j - 1] * (1 if 0 < i < first.length else END_GAP)
+                cost = costs[i][j - 1] + second.presence[j - 1]
                 if cost < costs[i][j]:
                     costs[i][j], moves[i][j] = cost, SECOND
     i, j, path.length = first.length, second.length, 0

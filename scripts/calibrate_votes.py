@@ -1,6 +1,6 @@
 """Fits the vote's calibration on rendered passes, and tests the shipped one on as many others.
 
-Copy the fitted values into lprd/voting/tally.py after retraining the networks.
+Copy the fitted values into lprd/voting/calibration.py after retraining the networks.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from lprd.training.dataset import read_labels
 from lprd.training.networks.examples import Studio
 from lprd.training.passes.calibration import fit, record, report
 from lprd.training.render.faces import Faces
-from lprd.voting.tally import Calibration
+from lprd.voting.calibration import Calibration
 
 
 def main() -> None:

@@ -51,4 +51,7 @@ def _text_odds(track: Track, seen: Observation) -> float:
     if unlike < 0.4:
         return SIMILAR_TEXT * (1 - unlike / 0.4)
     legible: float = min(track.tally.best / LEGIBLE_WEIGHT, seen.tally.best / LEGIBLE_WEIGHT, 1.0) ** 0.5
-    return OTHER_TEXT * min((unlike - 0.4) / 0.3, 1.0) * min(track.confidence, seen.read.confidence) * legible
+    # A scrap of two or three characters is a poor witness.
+    substantial = min(len(track.text), len(seen.text), 5) / 5
+    trust = min(track.confidence, seen.read.confidence) * legible * substantial
+    return OTHER_TEXT * min((unlike - 0.4) / 0.3, 1.0) * trust

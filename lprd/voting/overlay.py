@@ -16,44 +16,54 @@ FIRST_LOOKS = 10
 STROKE_CHANGE, SURROUNDING_CHANGE = 14, 6
 # The share of the text's pixels, those that stand out most, that is watched.
 STROKE_SHARE = 0.06
+# The share of them that may change in text that stayed, and that changes when it has gone.
+STROKES_STAYED, STROKES_GONE = 0.25, 0.75
+# In plate widths.
+LEFT_ITS_PLACE = 0.15
 PURE_WHITE = 225
 EDGE_BAND = 0.12
 CELLS = 8
 
 
 class OverlayWatch:
-    """Looks at the place where a track began, several times a second, until the text is seen to move."""
+    """Watches the pixels where a track is, several times a second, until its text is seen to move.
+
+    The track's own box is no witness: it wanders along an overlay's line of text.
+    """
 
     def __init__(self, frame: Frame, box: Box) -> None:
-        self._box = box
         self._shape = frame.luma.shape
-        self._time = frame.time
-        self._text = _cut(frame.luma, box).copy()
-        self._surroundings = _surroundings(frame.luma, box)
         self._looks = self._shifts = self._passings = 0
-        self._pure = False
-        self.moved = min(self._text.shape) < 4
+        self._pure = self.moved = False
+        self._watch(frame, box)
 
     @property
     def undecided(self) -> bool:
         return not self.moved and (not self._looks or self._shifts > 0)
 
     def look(self, frame: Frame, box: Box) -> None:
-        self.moved |= frame.luma.shape != self._shape or _left(self._box, box)
+        self.moved |= frame.luma.shape != self._shape
         interval = FIRST_INTERVAL if self._looks < FIRST_LOOKS or self._shifts else LATER_INTERVAL
-        if self.moved or frame.time - self._time < interval * 0.95:
+        left = widths_apart(self._box, box) > LEFT_ITS_PLACE
+        if self.moved or not (left or frame.time - self._time >= interval * 0.95):
             return
-        text, surroundings = _cut(frame.luma, self._box).copy(), _surroundings(frame.luma, self._box)
-        if _strokes_stayed(self._text, text):
+        text = _cut(frame.luma, self._box)
+        least, most = _stroke_changes(self._text, text)
+        if least < STROKES_STAYED:
             self._shifts = 0
             self._looks += 1
-            self._passings += _mostly_changed(self._surroundings, surroundings)
+            self._passings += _mostly_changed(self._surroundings, _surroundings(frame.luma, self._box))
             self._pure = _pure_white_strokes(text)
         else:
-            # One change may be a clock's tick.
+            # One change of a few strokes may be a clock's tick.
             self._shifts += 1
-            self.moved = self._shifts >= 2 and self._looks < FIRST_LOOKS
-        self._time, self._text, self._surroundings = frame.time, text, surroundings
+            self.moved = left or most > STROKES_GONE or self._shifts >= 2
+        self._watch(frame, box if left else self._box)
+
+    def _watch(self, frame: Frame, box: Box) -> None:
+        self._time, self._box = frame.time, box
+        self._text, self._surroundings = _cut(frame.luma, box).copy(), _surroundings(frame.luma, box)
+        self.moved |= min(self._text.shape) < 4
 
     def is_overlay(self, *, plate_like: bool, formatted: bool) -> bool:
         if self.moved:
@@ -62,12 +72,6 @@ class OverlayWatch:
         at_edge = not EDGE_BAND < middle < 1 - EDGE_BAND
         signs = 1.0 * at_edge + 1.5 * self._pure + 1.5 * (not plate_like) + 0.5 * (not formatted)
         return signs >= 2 or self._passings > self._looks / 3
-
-
-def _left(start: Box, box: Box) -> bool:
-    """Sideways it takes more, since a reader may catch different parts of one long line."""
-    rise = abs(box.y + box.height / 2 - start.y - start.height / 2)
-    return rise > 0.6 * max(start.height, box.height) or widths_apart(start, box) > 1
 
 
 def _cut(luma: Picture, box: Box) -> Picture:
@@ -87,13 +91,13 @@ def _mostly_changed(before: Picture, after: Picture) -> bool:
     return bool(np.count_nonzero(cv2.absdiff(before, after) > SURROUNDING_CHANGE) > 0.4 * before.size)
 
 
-def _strokes_stayed(before: Picture, after: Picture) -> bool:
-    """Whether the light or the dark side of the sharpest edges kept its value: the other may be the scene behind."""
+def _stroke_changes(before: Picture, after: Picture) -> list[float]:
+    """The share that changed, on the light and on the dark side of the sharpest edges. One may be the scene behind."""
     relief = (before.astype(np.int16) - cv2.blur(before, (5, 5))).ravel()
     count = max(int(STROKE_SHARE * relief.size), 1)
     order = np.argpartition(relief, (count, -count))
     changed = cv2.absdiff(before, after).ravel() > STROKE_CHANGE
-    return bool(min(changed[order[:count]].mean(), changed[order[-count:]].mean()) < 0.25)
+    return sorted(float(changed[side].mean()) for side in (order[:count], order[-count:]))
 
 
 def _pure_white_strokes(text: Picture) -> bool:

@@ -4,9 +4,6 @@ from lprd.config.voting import VotingSettings
 from lprd.voting.track import Track
 from lprd.voting.vote import Reason, Vote
 
-# Lettering on signs and vans seldom has the form of a plate, so free text must look more like one.
-PLATENESS_IF_FORMATTED = 0.5
-PLATENESS_IF_FREE = 0.8
 CLEAR_PLATENESS = 0.9
 # At a higher frame rate than this, a real plate shows in more than one frame.
 SLOW_INTERVAL = 0.15
@@ -41,14 +38,13 @@ def is_plate(track: Track, settings: VotingSettings) -> bool:
         enough = track.frames >= FRAMES_IF_UNSURE
     else:
         enough = track.frames >= 2 or track.first_interval >= SLOW_INTERVAL
-    needed = PLATENESS_IF_FORMATTED if track.formatted else PLATENESS_IF_FREE
-    return enough and track.tally.plateness >= needed and not is_overlay(track)
+    # What cannot be read has only its looks to show that it is a plate.
+    credible = track.confidence >= max(settings.min_confidence, 0.5) or track.tally.plateness >= CLEAR_PLATENESS
+    return enough and credible and not is_overlay(track)
 
 
 def is_overlay(track: Track) -> bool:
-    # Clocks and counters are all digits, as a few plates are.
-    formatted = track.formatted and not track.text.isdigit()
-    return track.overlay.is_overlay(plate_like=track.tally.plateness >= CLEAR_PLATENESS, formatted=formatted)
+    return track.overlay.is_overlay(plate_like=track.tally.plateness >= CLEAR_PLATENESS, formatted=track.formatted)
 
 
 def is_settled(track: Track, settings: VotingSettings) -> bool:

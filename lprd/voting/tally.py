@@ -1,11 +1,10 @@
 """Merges the reads of one plate into one row of character probabilities."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from lprd._ext.align import blend
 from lprd.values import PlateRead, Slots
+from lprd.voting.calibration import Calibration
 
 # Wider plates are no easier to read.
 AMPLE_WIDTH = 140
@@ -14,19 +13,8 @@ NEGLIGIBLE = 0.1
 # The tally holds at most this many of its best read, so no number of poor reads outweighs a few good ones.
 MEMORY = 12
 CUT_WEIGHT = 0.005
-# That of a sharp plate 45 pixels wide.
-LEGIBLE_WEIGHT = 0.06
-
-
-@dataclass(frozen=True, slots=True)
-class Calibration:
-    """Fitted by scripts/calibrate_votes.py."""
-
-    # Frames of one pass share their faults: n of them count as n / (1 + (n - 1) * correlation) independent reads.
-    correlation: float = 0.5
-    # The odds of the vote are raised to `slope` and multiplied by exp(`shift`).
-    slope: float = 1.0
-    shift: float = 0.0
+# That of a clear read of a plate 45 pixels wide.
+LEGIBLE_WEIGHT = 0.035
 
 
 def weight_of(read: PlateRead) -> float:
@@ -34,7 +22,7 @@ def weight_of(read: PlateRead) -> float:
     # A two-row plate has the characters of a one-row plate that is nearly twice as wide.
     width = max(read.box.width, min(2.2 * read.box.height, 1.7 * read.box.width))
     size = min(width / AMPLE_WIDTH, 1.0) ** 2.5
-    weight: float = size * (0.2 + 0.8 * min(read.sharpness, 1.0)) * (0.15 + 0.85 * read.confidence)
+    weight: float = size * (0.2 + 0.8 * min(read.sharpness, 1.0)) * (0.08 + 0.92 * read.confidence)
     return max(weight * read.plateness * (CUT_WEIGHT if read.cut else 1.0), 1e-12)
 
 
@@ -65,7 +53,6 @@ class Tally:
         return True
 
     def slots(self, calibration: Calibration) -> Slots:
-        independent = self.reads / (1 + (self.reads - 1) * calibration.correlation)
-        slots: Slots = self.mean ** np.float32(independent)
+        slots: Slots = self.mean ** np.float32(calibration.independent(self.reads))
         slots /= slots.sum(1, keepdims=True)
         return slots

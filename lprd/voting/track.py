@@ -7,16 +7,22 @@ from weakref import WeakSet
 
 from lprd.alphabet import fold
 from lprd.recognition.formats import PlateFormats
-from lprd.values import Candidate, Frame, PlateRead
+from lprd.values import Frame, PlateRead
+from lprd.voting.calibration import Calibration
 from lprd.voting.motion import Motion
 from lprd.voting.overlay import OverlayWatch
-from lprd.voting.tally import Calibration, Tally
+from lprd.voting.tally import Tally
 
 MOST_TEXTS = 16
 # What a vote is worth when no frame showed the whole plate.
 ONLY_CUT = 0.2
+# Lettering on signs and vans seldom has the form of a serial, so the text moves the odds that this is a plate at all.
+FORMATTED_ODDS, FREE_TEXT_ODDS = 4.0, 0.3
+SHORTEST_SERIAL = 5
 # A shorter read is believed only if it is this much better than those that showed more characters.
 CLEARLY_BETTER = 1.5
+# Frames.
+WELL_SEEN = 12
 
 
 class Observation:
@@ -78,10 +84,6 @@ class Track:
         """How many frames, alone, read as the vote does."""
         return self._texts[self.text] if self.text else 0
 
-    @property
-    def formatted(self) -> bool:
-        return self._formats.fits(self.text)
-
     def add(self, seen: Observation, scene: int, *, smoothly: bool) -> None:
         self.motion.move(seen.frame.time, seen.read.box, smoothly=smoothly)
         self.scene = scene
@@ -116,11 +118,17 @@ class Track:
 
     def _shows_more_than(self, text: str, tally: Tally) -> bool:
         """Whether that text is this plate with one end hidden, as by another car."""
-        if not 0 < len(text) < len(self.text) or self.agreeing < 3 or self.confidence < 0.8:
+        missing = len(self.text) - len(text)
+        if not text or missing <= 0 or tally.best >= CLEARLY_BETTER * self.tally.best:
             return False
         # The character next to the hidden ones may be half hidden, and misread.
-        is_part = self.text.startswith(text[:-1]) or self.text.endswith(text[1:])
-        return is_part and tally.best < CLEARLY_BETTER * self.tally.best
+        if not (self.text.startswith(text[:-1]) or self.text.endswith(text[1:])):
+            return False
+        if missing > 1:
+            as_long = sum(count for other, count in self._texts.items() if len(other) == len(self.text))
+            return as_long >= 3 and (self.formatted or self.confidence >= 0.8)
+        # One character more may as well be a bolt or an emblem, so the longer text needs more support.
+        return self.confidence >= 0.8 and self.agreeing > min(max(self._texts[text], 2), WELL_SEEN)
 
     def _count(self, seen: Observation, *, whole: bool) -> None:
         self.frames += 1
@@ -133,11 +141,14 @@ class Track:
 
     def _decide(self) -> None:
         self.slots = self.tally.slots(self._calibration)
-        self.candidates = _calibrated(
-            self._formats.decode(self.slots), self._calibration, 1 if self.whole else ONLY_CUT
-        )
-        text, self.confidence = self.candidates[0] if self.candidates else ("", 0.0)
-        self.text = fold(text)
+        decoded = self._formats.decode(self.slots)
+        self.text = fold(decoded[0].text) if decoded else ""
+        # Clocks, prices and telephone numbers are all digits, as only a few plates are.
+        self.formatted = len(self.text) >= SHORTEST_SERIAL and not self.text.isdigit() and self._formats.fits(self.text)
+        plate = self.tally.plateness * (FORMATTED_ODDS if self.formatted else FREE_TEXT_ODDS)
+        scale = plate / (plate + 1 - self.tally.plateness) * (1 if self.whole else ONLY_CUT)
+        self.candidates = self._calibration.apply(decoded, scale)
+        self.confidence = self.candidates[0].confidence if decoded else 0.0
 
     def _offer(self, sight: Sight) -> None:
         """A picture that reads as the vote does is surely of this vehicle, so it beats any that does not."""
@@ -147,15 +158,3 @@ class Track:
     def _merit(self, sight: Sight) -> tuple[bool, float]:
         # The weight stops growing at an ample width, but a person still prefers the larger picture.
         return sight.text == self.text and not sight.read.cut, sight.weight * math.sqrt(sight.read.box.width)
-
-
-def _calibrated(candidates: tuple[Candidate, ...], calibration: Calibration, scale: float) -> tuple[Candidate, ...]:
-    if not candidates:
-        return ()
-    raw = min(max(candidates[0].confidence, 1e-9), 1 - 1e-9)
-    odds = (raw / (1 - raw)) ** calibration.slope * math.exp(calibration.shift)
-    best = odds / (1 + odds)
-    # The runners-up share what the best one leaves.
-    rest = (1 - best) / (1 - raw)
-    others = (Candidate(text, scale * min(confidence * rest, best)) for text, confidence in candidates[1:])
-    return Candidate(candidates[0].text, scale * best), *others

@@ -8,7 +8,8 @@ from lprd.recognition.formats import PlateFormats
 from lprd.values import Frame, Picture, PlateRead
 from lprd.voting import cuts, identity, reporting
 from lprd.voting.assignment import LONGEST_GAP, assign
-from lprd.voting.tally import Calibration, weight_of
+from lprd.voting.calibration import Calibration
+from lprd.voting.tally import weight_of
 from lprd.voting.track import Announced, Observation, Track
 from lprd.voting.vote import Reason, Sighting, Vote
 
@@ -17,6 +18,8 @@ MOST_OPEN = 32
 MOST_REMEMBERED = 128
 # Frames are large: of the passes that have gone, only the latest few keep theirs.
 KEPT_PICTURES = 4
+# How long a track that resembles an earlier pass has to prove itself another, as a multiple of `stood_after`.
+PATIENCE = 2
 
 
 class Voter:
@@ -98,7 +101,7 @@ class Voter:
 
     def _expired(self, track: Track, time: float) -> bool:
         # A piece that begins just in time needs a while to be recognised.
-        grace = self._settings.stood_after + self._settings.lost_after
+        grace = PATIENCE * self._settings.stood_after + self._settings.lost_after
         return time - track.motion.time > identity.memory_of(track, self._settings) + grace
 
     def _notice_cut(self, frame: Frame) -> None:
@@ -128,7 +131,7 @@ class Voter:
     def _report(self, track: Track) -> list[Vote]:
         votes: list[Vote] = []
         if twin := identity.find_twin(track, self._open + self._gone, self._settings):
-            patient = self._time - track.motion.first_time < self._settings.stood_after
+            patient = self._time - track.motion.first_time < PATIENCE * self._settings.stood_after
             if twin.in_doubt and patient and not track.announced:
                 return []
             track, votes = self._join(track, twin.track)

@@ -34,6 +34,15 @@ def test_white_text_at_the_edge_of_a_still_picture_gives_no_vote(camera):
     assert camera.votes == []
 
 
+def test_a_read_that_wanders_along_an_overlay_gives_no_vote(camera):
+    camera.picture = camera.picture // 2
+    for x in (20, 150, 280):
+        camera.picture = lettered(camera.picture, "AB12CDE", x, 10, 250)
+    for index in range(60):
+        camera.show(camera.read("AB12CDE", 20 + index % 3 * 130, 10))
+    assert camera.passes() == []
+
+
 def test_a_ticking_clock_gives_no_vote(camera):
     road = camera.picture // 2
 

@@ -52,6 +52,14 @@ def test_a_few_near_reads_outweigh_many_distant_ones(camera, order):
     assert (vote.text, vote.box.width) == ("AB12CDE", 120)
 
 
+@pytest.mark.parametrize("distant", ["AB12CD", "B12CDE", "AB12"])
+def test_characters_that_distant_reads_missed_are_recovered(camera, distant):
+    for index in range(60):
+        text, doubt = (distant, 0.3) if index < 30 else ("AB12CDE", 0.001)
+        camera.show(camera.read(text, width=40 + index / 2, doubt=doubt))
+    assert camera.texts() == ["AB12CDE"]
+
+
 def test_a_sure_vote_that_proves_wrong_is_changed(camera):
     for index in range(30):
         camera.show(camera.read("AB12CDF" if index < 10 else "AB12CDE", 100 + 3 * index, width=50 + 3 * index))
@@ -88,6 +96,12 @@ def test_a_plate_that_is_never_whole_is_unread(camera):
     assert camera.texts() == [None]
 
 
+def test_a_bolt_read_as_a_character_in_the_first_frames_is_outvoted(camera):
+    camera.drive("1AB12CDE", frames=5, step=(0, 0))
+    camera.drive("AB12CDE", frames=40, step=(0, 0))
+    assert camera.texts() == ["AB12CDE"]
+
+
 def test_a_plate_that_slides_behind_another_car_keeps_its_text(camera):
     for text in ("AB12CDE", "AB12CD", "AB12C", "AB121"):
         camera.show(camera.read(text, width=17 * len(text)), frames=60)
@@ -121,7 +135,10 @@ def test_one_frame_is_a_flicker_unless_the_camera_is_slow(new_camera):
         assert camera.texts() == texts
 
 
-@pytest.mark.parametrize(("text", "plateness", "texts"), [("POLICE", 0.7, []), ("AB12CDE", 0.3, []), ("KEEPLKN", 1, 1)])
+@pytest.mark.parametrize(
+    ("text", "plateness", "texts"),
+    [("POLICE", 0.7, []), ("AB12CDE", 0.1, []), ("AB12CDE", 0.7, 1), ("920", 0.7, []), ("KEEPLKN", 1, 1)],
+)
 def test_lettering_needs_to_look_like_a_plate(camera, text, plateness, texts):
     camera.drive(text, plateness=plateness)
     assert camera.texts() == ([text] if texts else [])

@@ -15,7 +15,7 @@ from lprd.training.passes.filming import FRAME_SHAPE, film, random_pass
 from lprd.training.render.faces import pick
 from lprd.training.render.plate import render_plate
 from lprd.values import Frame, PlateRead
-from lprd.voting.tally import Calibration
+from lprd.voting.calibration import Calibration
 from lprd.voting.vote import Vote
 from lprd.voting.voter import Voter
 
