@@ -8,10 +8,12 @@ from lprd.voting.calibration import Calibration
 
 # Wider plates are no easier to read.
 AMPLE_WIDTH = 140
-# Reads that weigh less than this share of the best one add only noise.
-NEGLIGIBLE = 0.1
-# The tally holds at most this many of its best read, so no number of poor reads outweighs a few good ones.
-MEMORY = 12
+# The tally holds at most this many of its best read, so it follows a parked car through a change of light.
+MEMORY = 40
+# Reads that weigh under this share of the best one count, all together, for only a few of their kind. So no number
+# of distant reads outweighs a few near ones.
+POOR = 0.3
+MOST_POOR = 10
 CUT_WEIGHT = 0.005
 # That of a clear read of a plate 45 pixels wide.
 LEGIBLE_WEIGHT = 0.035
@@ -43,13 +45,18 @@ class Tally:
 
     def add(self, other: "Tally") -> bool:
         """False when the other is too poor to count."""
-        if other.best < NEGLIGIBLE * self.best:
+        held, added = self.total, other.total
+        if self.best < POOR * other.best:
+            held = min(held, MOST_POOR * self.best)
+        elif other.best < POOR * self.best:
+            added = min(added, MOST_POOR * other.best - held)
+        if added <= 0:
             return False
-        share = other.total / (self.total + other.total)
+        share = added / (held + added)
         self.mean = blend(self.mean, other.mean, share)
         self.plateness += share * (other.plateness - self.plateness)
         self.best = max(self.best, other.best)
-        self.total = min(self.total + other.total, MEMORY * self.best)
+        self.total = min(held + added, MEMORY * self.best)
         return True
 
     def slots(self, calibration: Calibration) -> Slots:

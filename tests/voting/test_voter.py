@@ -44,8 +44,9 @@ def test_frames_that_are_each_wrong_somewhere_vote_for_the_right_text(camera):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_few_near_reads_outweigh_many_distant_ones(camera, order):
-    script = [("AB12COE", 40, 0.3)] * 500 + [("AB12CDE", 120, 1.0)] * 2
+@pytest.mark.parametrize(("distant", "near_frames"), [(40, 2), (65, 3)])
+def test_a_few_near_reads_outweigh_many_distant_ones(camera, order, distant, near_frames):
+    script = [("AB12COE", distant, 0.6)] * 300 + [("AB12CDE", 120, 1.0)] * near_frames
     for text, width, sharpness in script[::order]:
         camera.show(camera.read(text, 300 - width / 2, width=width, doubt=0.01, sharpness=sharpness))
     (vote,) = camera.passes()

@@ -1,11 +1,21 @@
+from pathlib import Path
+
 import av
 import numpy as np
 import pytest
 
+import lprd
+from lprd.alphabet import fold
+from lprd.capture.files import VideoFile
+from lprd.recognition.recognizer import Recognizer
+from lprd.training.networks.examples import Studio
 from lprd.training.passes import demo
-from lprd.training.passes.calibration import Outcome, fit_odds
+from lprd.training.passes.calibration import Outcome, fit_odds, record, replay
 from lprd.training.passes.filming import film, random_pass
+from lprd.training.render.faces import STROKES_ONLY
 from lprd.training.render.plate import render_plate
+from lprd.voting.calibration import Calibration
+from lprd.voting.voter import Voter
 
 
 def filmed(seed):
@@ -35,3 +45,31 @@ def test_the_demo_is_written_whole(tmp_path, monkeypatch):
         assert [(frame.width, frame.height) for frame in container.decode(video=0)] == [(640, 480)] * demo.FPS
     assert "7KXR492" in (tmp_path / "hotlist.csv").read_text()
     assert (tmp_path / "still.jpg").stat().st_size > 0
+
+
+def test_votes_on_rendered_passes_are_as_sure_as_they_say():
+    rng, recognizer, studio = np.random.default_rng(1), Recognizer(), Studio([], STROKES_ONLY)
+    outcomes, duplicates = [], 0
+    for _ in range(100):
+        recording = record(rng, recognizer, studio)
+        last = {vote.key: vote for vote in replay(recording, recognizer.formats, Calibration())}
+        read = [vote for vote in last.values() if vote.text]
+        outcomes += [Outcome(vote.confidence, fold(vote.text) == recording.text) for vote in read]
+        duplicates += len(read) > 1
+    confidence, right = np.mean(outcomes, axis=0)
+    assert len(outcomes) >= 50
+    assert confidence == pytest.approx(right, abs=0.1)
+    assert np.mean([right for confidence, right in outcomes if confidence >= 0.9]) >= 0.9
+    assert duplicates <= 2
+
+
+def test_the_shipped_clip_gives_one_vote_for_each_car():
+    recognizer = Recognizer()
+    voter, votes = Voter(recognizer.formats), []
+    with VideoFile(Path(lprd.__file__).parent / "data" / "demo" / "clip.mp4") as clip:
+        for frame in clip:
+            votes += voter.add(frame, recognizer.read(frame.luma))
+    found = [(vote.text, vote.direction) for vote in votes + voter.finish() if vote.reason == "gone"]
+    assert sorted(found) == sorted(
+        (fold(journey.text), "approaching" if journey.oncoming else "receding") for journey in demo.JOURNEYS
+    )
