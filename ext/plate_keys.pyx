@@ -66,7 +66,7 @@ cdef uint64_t ordinary_key(str text) noexcept:
             key = key * BASE + digit
             length += 1
     # Mixed case may be prose or a month, and 2027-03-01 is a date.
-    if length < 2 or (small and (capitals or hyphens)) or (hyphens > 1 and not capitals):
+    if length < 2 or (small and capitals) or (hyphens > 1 and not small and not capitals):
         return 0
     return padded(key, length)
 

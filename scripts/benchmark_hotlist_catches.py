@@ -5,6 +5,7 @@ as the labelled plates. `--tune` tries other bars, on training data's `tune` spl
 """
 
 import argparse
+import re
 import tempfile
 import time
 from collections import Counter
@@ -58,6 +59,9 @@ def other_plates(truths, count, rng):
     symbols = np.frombuffer(SYMBOLS.encode(), np.uint8)
     shapes = Counter(tuple(map(str.isdigit, truth)) for truth in truths)
     plates = set()
+    room = sum(10 ** sum(shape) * (len(symbols) - 10) ** shape.count(False) for shape in shapes)
+    if count > room / 2:
+        raise SystemExit(f"{count:,} entries would be more than half of all plates of these formats")
     while (missing := count - len(plates)) > 0:
         shares = np.array(list(shapes.values())) / len(truths)
         for shape, size in zip(shapes, rng.multinomial(missing, shares), strict=True):
@@ -137,6 +141,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of frames-* and crops-* sets; with --tune, training data")
     parser.add_argument("--entries", type=int, nargs="+", default=[1_000_000, 10_000])
+    parser.add_argument("--only", metavar="REGEX", default=".*", help="keep to plates of one format: '[A-Z]{3}\\d{4}'")
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -146,7 +151,7 @@ def main():
         passes = tuning_passes(recognizer, options.data, rng)
     else:
         passes = labelled_passes(recognizer, sorted([*options.data.glob("frames-*"), *options.data.glob("crops-*")]))
-    passes = [(truth, read) for truth, read in passes if key_of(truth)]
+    passes = [(truth, read) for truth, read in passes if key_of(truth) and re.fullmatch(options.only, truth)]
     truths = [truth for truth, _ in passes]
     others = other_plates(truths, max(options.entries), rng)
     for count in options.entries:

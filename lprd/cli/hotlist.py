@@ -1,7 +1,6 @@
 """`lprd hotlist`: asks and checks a list, and keeps the local one."""
 
 import math
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -170,9 +169,12 @@ def _local_list(state_dir: Path) -> "LocalList":
 def _audit(local: "LocalList", action: str, plate: str, purpose: str) -> None:
     from lprd.store.history import Access, History
 
-    # Before the daemon's first start there is no log to write to.
-    with suppress(LprdError), History.open(local.path.parent) as history:
-        history.audit(f"hotlist {action}", Access(current_user(), purpose), plate)
+    try:
+        with History.open(local.path.parent) as history:
+            history.audit(f"hotlist {action}", Access(current_user(), purpose), plate)
+    except LprdError as error:
+        # The plate matters more than the log. This also shows up a state_dir that no daemon looks at.
+        report_error(f"done, but not written to the audit log: {error}")
 
 
 def _show(local: "LocalList", entry: "LocalEntry", as_json: bool) -> None:

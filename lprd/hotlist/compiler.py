@@ -102,6 +102,8 @@ class _Columns:
             is_short = fewer or (last if is_entry else unfinished).count('"') % 2 == 1
         else:
             is_short = len(unfinished) <= min(len(before) - 1, max(start for start, _ in layout.spans))
+        # Half of a character.
+        is_short |= unfinished.endswith("\ufffd")
         if is_short and is_entry:
             self._findings.doubt(line, "the file stops before the end of this row, and may be half-written")
         return is_short

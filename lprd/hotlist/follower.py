@@ -56,6 +56,7 @@ class Follower:
         # The version last looked at, and why it was refused if it was.
         self._known: dict[str, str] = {}
         self._refusal: str | None = None
+        self._reported: str | None = None
 
     def start(self, predecessor: "Follower | None" = None) -> None:
         """Starts from the list that the predecessor had in force, or else from the copy on disk."""
@@ -110,6 +111,8 @@ class Follower:
 
     def _fetch(self, *, on_disk: bool) -> None:
         with self._source.fetch(self._known, self._on_disk if on_disk else _in_memory) as version:
+            if self._stop.is_set():
+                return
             if version.now:
                 self._calendar.witness(version.now)
             index = None
@@ -119,7 +122,7 @@ class Follower:
                 except LprdError as error:
                     self._source.confirm(version)
                     self._refusal = str(error)
-                    self.error = None
+                    self._reported = None
             self._known = version.origin
             if not self._refusal:
                 self._renew(index, version)
@@ -168,11 +171,11 @@ class Follower:
 
     def _report(self, cause: str | None) -> None:
         error = cause and f"{self._source.title}: {cause}"
-        if error and error != self.error and not self._stop.is_set():
+        if error and error != self._reported and not self._stop.is_set():
             self.failures += 1
             consequence = "the last good copy stays in force" if self.in_force else "it gives no alerts"
             log.error("hotlist %s: %s; %s", self.settings.name, error, consequence)
-        self.error = error
+        self.error = self._reported = error
 
     def _log_load(self, index: Index) -> None:
         findings = index.description.findings

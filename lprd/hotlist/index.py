@@ -24,6 +24,7 @@ Keys: TypeAlias = NDArray[np.uint64]
 _TRAILER = struct.Struct("<QQI8s")
 _VERSION = b"lprdhot1"
 _ALIGNMENT = 8
+_KEYS_AT_ONCE = 1 << 18
 
 
 class UnusableIndexError(Exception):
@@ -108,6 +109,14 @@ class Index:
 
     def unexpired(self, time: float) -> NDArray[np.bool_]:
         return self._ends > _stamp(time)
+
+
+def not_among(keys: Keys, others: Keys) -> Keys:
+    """Both are sorted."""
+    if not len(others) or not len(keys):
+        return keys
+    parts = (keys[start : start + _KEYS_AT_ONCE] for start in range(0, len(keys), _KEYS_AT_ONCE))
+    return np.concatenate([part[others.take(np.searchsorted(others, part), mode="clip") != part] for part in parts])
 
 
 def _stamp(time: float) -> np.uint32:

@@ -9,6 +9,9 @@ WORKBOOK_BYTES = 500 * 10**6
 ARCHIVE_DEPTH = 3
 LINES = 20_000_000
 LINE_LENGTH = 65536
+COLUMNS = 1000
+# A plate or a column's name, with all its padding and punctuation.
+NAME_LENGTH = 200
 # Of one row whose quoted values have line breaks.
 ROW_LINES = 100
 LOCAL_ENTRIES = 10_000

@@ -12,7 +12,7 @@ import numpy as np
 
 from lprd.hotlist.calendar import Calendar
 from lprd.hotlist.follower import cache_name
-from lprd.hotlist.index import Index, Keys
+from lprd.hotlist.index import Index, Keys, not_among
 from lprd.hotlist.matcher import ListInForce, Matcher
 from lprd.hotlist.saving import save
 from lprd.hotlist.scoring import Read
@@ -20,7 +20,6 @@ from lprd.values import Hit
 
 log = logging.getLogger(__name__)
 
-KEYS_AT_ONCE = 1 << 18
 RETRY_SECONDS = 30.0
 
 
@@ -99,7 +98,7 @@ class LookingBack:
         unexpired = listed.index.unexpired(self._calendar.now().earliest)
         keys = listed.index.keys if unexpired.all() else listed.index.keys[unexpired]
         searched = self._searched(path)
-        if len(new := _not_among(keys, searched)):
+        if len(new := not_among(keys, searched)):
             matcher = self._matcher_of(replace(listed, only=new))
             self._on_listed(NewlyListed(listed.settings.name, len(new), matcher.match, self._stop))
         if not self._stop.is_set() and not np.array_equal(keys, searched):
@@ -114,11 +113,3 @@ class LookingBack:
         with suppress(OSError):
             return self._unsaved[path] if path in self._unsaved else np.fromfile(path, np.uint64)
         return np.empty(0, np.uint64)
-
-
-def _not_among(keys: Keys, others: Keys) -> Keys:
-    """Both are sorted."""
-    if not len(others) or not len(keys):
-        return keys
-    parts = (keys[start : start + KEYS_AT_ONCE] for start in range(0, len(keys), KEYS_AT_ONCE))
-    return np.concatenate([part[others.take(np.searchsorted(others, part), mode="clip") != part] for part in parts])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from lprd._ext.plate_keys import pack
+from lprd.hotlist import limits
 
 SHORTEST = 2
 LONGEST = 12
@@ -30,6 +31,8 @@ class NoPlateError(ValueError):
 def plate_of(written: str) -> str:
     """Capitals, digits and wildcards. O and 0 stay as they were written."""
     text = _COLOUR_CODE.sub("", written).strip().strip(",;")
+    if len(text) > limits.NAME_LENGTH:
+        raise NoPlateError(f"has more than {LONGEST} characters")
     if guarded := _GUARDED.fullmatch(text):
         text = guarded[1]
     if _AS_NUMBER.fullmatch(text):

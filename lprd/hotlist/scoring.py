@@ -21,7 +21,7 @@ from lprd.values import Candidate, Slots
 @dataclass(frozen=True, slots=True)
 class Bars:
     # The least q / D.
-    odds: float = 8.0
+    odds: float = 10.0
     # The least q, however short the list: below it the character was sharp.
     doubt: float = 0.003
     # The least probability that the vehicle fits a wildcard entry.

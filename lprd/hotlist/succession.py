@@ -5,11 +5,13 @@ import numpy as np
 from lprd._ext.plate_keys import pack, unpack
 from lprd.config.hotlists import HotlistSettings
 from lprd.errors import LprdError
-from lprd.hotlist.index import Index
+from lprd.hotlist.index import Index, not_among
 from lprd.hotlist.plates import LONGEST, key_of
 
 # Below this many entries, a person may well delete most of them.
 LEAST_GUARDED = 100
+# A last plate that is shorter than this, and than every old one, is taken as cut.
+USUAL_LENGTH = 6
 # Of the old plates that start as an unfinished line's does.
 MOST_COMPARED = 1000
 
@@ -17,9 +19,10 @@ MOST_COMPARED = 1000
 def check_succession(new: Index, old: Index | None, settings: HotlistSettings) -> None:
     if not len(new) and not settings.allow_empty:
         raise LprdError("has no entries; if that is meant, set `allow_empty: true`")
-    if not old or len(new) > len(old):
+    if not old:
         return
-    if new.description.unfinished and (new.description.unfinished_is_short or _is_cut(new, old)):
+    # A row that is cut short does no harm unless plates are lost with it.
+    if new.description.unfinished and _is_cut(new, old) and len(not_among(old.keys, new.keys)):
         raise LprdError("is half-written: it stops in the middle of a row. If it is whole, end it with a line break")
     if len(old) >= LEAST_GUARDED and len(new) < len(old) * (1 - settings.max_shrink):
         raise LprdError(
@@ -29,7 +32,10 @@ def check_succession(new: Index, old: Index | None, settings: HotlistSettings) -
 
 
 def _is_cut(new: Index, old: Index) -> bool:
-    """Whether the unfinished last line is only the start of an old row, or too short for any of the old plates."""
+    """Whether a last line without a line break is only the start of a row."""
+    # The first few bytes of any file look like a plain list.
+    if new.description.unfinished_is_short or new.description.layout.kind == "plain" != old.description.layout.kind:
+        return True
     layout, line = new.description.layout, new.description.unfinished or ""
     key = key_of("".join(layout.split(line)[layout.roles["plate"] :][:1]))
     plate = unpack(key)
@@ -37,8 +43,10 @@ def _is_cut(new: Index, old: Index) -> bool:
     records = [old.record(row).rstrip() for row in range(low, min(high, low + MOST_COMPARED))]
     if line.rstrip() in records:
         return False
-    # An editor that ends files without a line break did so the last time too.
-    if len(new) == len(old) and old.description.unfinished:
+    if len(new) < len(old) and len(old) >= LEAST_GUARDED and not old.description.unfinished:
+        return True
+    # A person may correct the last plate, in an editor that never ends a file with a line break.
+    if len(new) >= len(old) and old.description.unfinished:
         return False
     shortest = int(old.density.shapes.min(initial=2**LONGEST)).bit_length() - 1
-    return any(record.startswith(line) for record in records) or (len(new) < len(old) and len(plate) < shortest)
+    return any(record.startswith(line) for record in records) or len(plate) < min(shortest, USUAL_LENGTH)

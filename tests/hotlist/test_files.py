@@ -10,10 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lprd.config.hotlists import HotlistSettings
 from lprd.errors import LprdError
 from lprd.hotlist import limits
 from lprd.hotlist.files import containers
 from lprd.hotlist.oneshot import load_matcher
+from lprd.hotlist.succession import check_succession
 from tests.hotlist.lists import compiled, entries, in_force, kinds, matcher, plates, problems
 from tests.support import ROOT
 
@@ -71,6 +73,8 @@ SAVED_WAYS = {
     "numbered rows": "#,plate\n" + "".join(f"#{at},{plate}\n" for at, plate in enumerate(PLATES)),
     "no header": "".join(f"{at + 10},CA,{plate},2019 Ford Focus\n" for at, plate in enumerate(PLATES)),
     "typed": "# heard today\n5trk 902\n\n004-8213  \nwxb·1e22 # red van\n",
+    "notes": "STOLEN\n5TRK 902 blue van\n0048213  red Ford\nWXB1E22 Honda\n",
+    "single spaces": "state plate\n" + "".join(f"Nevada {plate}\n" for plate in PLATES),
     "one column": "Plates\n" + "\n".join(PLATES),
     "bullets": "1. 5TRK902\n2) 0048213 (van)\n* WXB1E22 - stolen on Friday\n",
     "other scripts": "５ＴＲＫ９０２\n0048213\nWХВ1Е22\n",  # noqa: RUF001
@@ -92,6 +96,19 @@ SAVED_WAYS = {
 def test_every_way_of_saving_gives_the_same_plates(way):
     assert plates(SAVED_WAYS[way]) == PLATES
     assert problems(SAVED_WAYS[way]) == {}
+
+
+@pytest.mark.parametrize("way", ["table", "titles", "typed", "ncic", "california", "new york", "gzip"])
+def test_a_file_cut_inside_a_line_never_replaces_the_whole_one(way):
+    content = SAVED_WAYS[way].encode() if isinstance(SAVED_WAYS[way], str) else SAVED_WAYS[way]
+    whole = compiled(content)
+    for size in range(len(content)):
+        with contextlib.suppress(LprdError):
+            cut = compiled(content[:size], encoding="utf-8")
+            check_succession(cut, whole, HotlistSettings(name="stolen", path="list"))
+            # What is left if a person deletes the last lines.
+            at_a_line_end = content[:size].endswith(b"\n") or not content[size:].partition(b"\n")[0].strip()
+            assert at_a_line_end or {entry.plate for entry in entries(cut)} == PLATES, content[:size]
 
 
 def test_the_shared_samples():
@@ -168,6 +185,7 @@ def test_a_vanity_plate_is_no_header():
         (TABLE + "\0" * 4000, "half-written"),
         ("plate,state\nAB12,CA\n" + ",CA\n" * 12, "most of its rows are bad, the first being line 3"),
         ("AB12\n" + "A" * 70_000 + "\n", "line 2 is longer than the limit"),
+        ("AB12," * 1001, "limit of 1,000 columns"),
         ("AB12\n" + "A" * 700_000, "line 2 is longer than the limit"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"AB12")))), "archives deep"),
     ],

@@ -56,6 +56,8 @@ def test_a_changed_file_takes_effect_whole(start, path, pack):
         (PLAIN, PLAIN[:10], "half-written"),
         (PLAIN, PLAIN[:-3], "half-written"),
         (PLAIN, "AB1234\nXY9", "half-written"),
+        ("plate,state\nEF9012,CA\n", "plate,state\nGH3456,CA\nJK7890,CA\nLM12", "half-written"),
+        (LONG, LONG[7:-70] + "XY98765", "half-written"),
         (LONG, LONG[7:700], "shrunk from 201 entries to 99"),
         (TABLE, gzip.compress(TABLE.encode())[:40], "half-written"),
         (TABLE, "<html>Sign in</html>", "web page"),

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from lprd.hotlist import limits
+
 _NAMES = {
     "plate": """plate plates platenumber plateno platenum platenr platetext numberplate vrm vrn lpn lic lp
         licenseplate licenseplates licenseplatenumber licenseplateno licplate vehicleplate vehicleplatenumber
@@ -32,7 +34,7 @@ _NOT_THE_NUMBER = re.compile(r"state|type|year|colou?r|country|region|exp|date|i
 
 def simplified(name: str) -> str:
     """Without case, accents, punctuation or a remark in brackets."""
-    name = unicodedata.normalize("NFKD", re.sub(r"(?<=.)\(.*\)", "", name)).casefold()
+    name = unicodedata.normalize("NFKD", re.sub(r"(?<=.)\(.*\)", "", name[: limits.NAME_LENGTH])).casefold()
     return "".join(filter(str.isalnum, name)).replace("licence", "license")
 
 

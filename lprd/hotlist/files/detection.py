@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ import yaml
 
 from lprd.config.hotlists import ListFormat
 from lprd.errors import LprdError
+from lprd.hotlist import limits
 from lprd.hotlist.files.columns import plate_columns, role_of, simplified
 from lprd.hotlist.files.layouts import Layout, is_remark, split_row, split_typed
 from lprd.hotlist.plates import is_prose, is_serial, key_of, tidy
@@ -20,6 +22,7 @@ HEADER_LINES = 50
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 FEEDS = Path(__file__).parents[2] / "data" / "feeds.yaml"
 
+_TITLES = ("hotlist", "watchlist", "blacklist", "list", "number", "numbers", "stolen", "wanted", "vehicles")
 _SETTLED_BY = "set `columns: {plate: NAME or NUMBER}`"
 
 
@@ -36,6 +39,8 @@ def detect_layout(lines: list[str], wanted: ListFormat) -> Layout:
     first = next((line.strip() for line in lines if line.strip()), "")
     if re.match(r'<[!?a-zA-Z]|\{\s*("|$)|\[\s*(["{]|$)', first):
         raise LprdError("is a web page, XML or JSON, not a list; lprd reads CSV, text and .xlsx")
+    if any(line.count(each) >= limits.COLUMNS for line in lines for each in wanted.separator or SEPARATORS):
+        raise LprdError(f"has more than the limit of {limits.COLUMNS:,} columns")
     if wanted.layout == "plain":
         layout = _plain(skip)
     elif wanted.offsets or wanted.layout in _feeds():
@@ -68,7 +73,8 @@ def _detected(lines: list[str], wanted: ListFormat) -> Layout:
         return _headless(rows, separator, skip, wanted)
     if body and not any(key_of(plate) and not is_prose(plate) for plate, _ in map(split_typed, body)):
         raise LprdError("has no plates, or a layout that lprd does not know; describe it with `offsets` or `columns`")
-    return _plain(skip)
+    has_title = bool(body) and simplified(body[0]) in _TITLES and wanted.header_lines is None
+    return _plain(lines.index(body[0]) + 1 if has_title else skip)
 
 
 def _mostly(truths: Sequence[bool]) -> bool:
@@ -112,10 +118,10 @@ def _fixed(lines: list[str], wanted: ListFormat, name: str) -> Layout:
 
 
 def _aligned(lines: list[str]) -> Layout | None:
-    """A table whose columns are lined up under their names with spaces."""
+    """A table whose columns are lined up under their names with spaces, or are single words."""
     for number, line in enumerate(lines[:HEADER_LINES]):
         for word in (r"\S+( \S+)*", r"\S+"):
-            found = list(re.finditer(word, line))
+            found = list(islice(re.finditer(word, line), limits.COLUMNS))
             names = [each[0] for each in found]
             plates = plate_columns(names, loosely=False)
             starts = [0, *(each.start() for each in found[1:])]
@@ -126,6 +132,8 @@ def _aligned(lines: list[str]) -> Layout | None:
                 spans = list(zip(starts, [*starts[1:], None], strict=True))
                 roles = _roles(names) | {"plate": plates[0]}
                 return Layout("fixed", "aligned columns", names, roles, number + 1, spans=spans)
+            if all(len(row.split()) == len(names) for row in rows):
+                return _table(names, " ", number + 1, ListFormat())
             if all(map(role_of, names)):
                 raise LprdError(f"line {number + 1}: the columns neither line up nor have a separator; set `separator`")
     return None

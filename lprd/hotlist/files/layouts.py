@@ -6,11 +6,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from lprd.hotlist import limits
+
 # Follows a value that a workbook held as a number, and so without any leading zeros.
 WAS_NUMBER = "\ue000"
 
 _BULLET = re.compile(r"\s*([-*•]|\d{1,4}[.)])\s+(?=\w.{3})")
-_NOTE = re.compile(r"(?<=\S)\s*[,;\t|(]|\s#(?!\d)|(?:(?<=\S{6})|(?=.*[a-z]{3}))\s[-\u2013\u2014]\s|:\s")
+_NOTE = re.compile(
+    r"""(?<=\S)\s*[,;\t|(] | \s\#(?!\d) | :\s
+    # Plates have dashes and spaces too, so these need a whole plate before them or words after them.
+    | (?:(?<=\S{6})|(?=.*[a-z]{4}))\s[-\u2013\u2014]\s
+    | (?<=[A-Z\d ]{5}[A-Z\d]|\S{5}\d)\s+(?=[A-Za-z][a-z]{2}[a-z ,])""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,8 @@ def split_row(record: str, separator: str) -> list[str]:
 def split_typed(line: str) -> list[str]:
     """A plate, and the note that may follow it."""
     line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
-    plate, note = [*_NOTE.split(line, maxsplit=1), ""][:2]
+    mark = _NOTE.search(line, 0, limits.NAME_LENGTH)
+    plate, note = (line[: mark.start()], line[mark.end() :]) if mark else (line, "")
     return [plate, note.strip(' ,;\t|#")')]
 
 

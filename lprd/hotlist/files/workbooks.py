@@ -14,12 +14,11 @@ import openpyxl
 
 from lprd.config.hotlists import ListFormat
 from lprd.errors import LprdError
+from lprd.hotlist import limits
 from lprd.hotlist.files.detection import SAMPLE_LINES, detect_layout
 from lprd.hotlist.files.layouts import WAS_NUMBER
 
 ROWS_A_BLOCK = 1000
-# Beyond these a sheet has only stray formatting.
-MOST_COLUMNS = 256
 
 
 def sheet_text(file: IO[bytes], wanted: ListFormat) -> Iterator[str]:
@@ -63,7 +62,7 @@ def _lines(sheet: Any, wanted: ListFormat) -> Iterator[str]:
     # Some programs declare a size of one cell.
     sheet.reset_dimensions()
     for row in sheet.iter_rows():
-        cells = [_shown(cell) for cell in row[:MOST_COLUMNS]]
+        cells = [_shown(cell) for cell in row[: limits.COLUMNS + 1]]
         while cells and not cells[-1]:
             cells.pop()
         line = io.StringIO()
