@@ -1,7 +1,7 @@
 """Events, and a store with its outputs, for tests."""
 
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 import numpy as np
@@ -72,4 +72,8 @@ def texts(store, plate=None, **terms):
 
 def on_disk(folder, text):
     """Whether any byte of any file under the folder still spells it."""
-    return any(text.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    for path in folder.rglob("*"):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            if text.encode() in path.read_bytes():
+                return True
+    return False

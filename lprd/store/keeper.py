@@ -28,6 +28,8 @@ LOW_WATER = 0.9
 HEADROOM_BYTES = 200_000_000
 SAVE_TIMELINE_SECONDS = 300.0
 FINISH_SECONDS = 2.0
+SCRUB_TRIES = 25
+SCRUB_PAUSE_SECONDS = 0.02
 SHRINK_PAGES = 1000
 
 
@@ -197,7 +199,11 @@ class Keeper:
             disk.shrink(SHRINK_PAGES)
 
     def _scrub(self) -> None:
-        if self._log_holds_deleted:
+        """Waits for readers here, not inside SQLite, where a hit would have to wait too."""
+        for attempt in range(SCRUB_TRIES):
+            if not self._log_holds_deleted:
+                return
+            time.sleep(SCRUB_PAUSE_SECONDS * bool(attempt))
             self._log_holds_deleted = not self._storage.on_disk(Database.scrub)
 
     def _delete(self, batches: Iterable[int]) -> None:
