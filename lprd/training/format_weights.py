@@ -12,10 +12,10 @@ from lprd.training.networks.examples import Example
 from lprd.values import Slots
 
 TRIALS = {
-    "sharpness": (0.6, 0.7, 0.8, 0.9, 1.0, 1.15),
-    "gain": (5, 10, 15, 20, 30, 45),
-    "free_when_auto": (0.05, 0.1, 0.15, 0.25, 0.4, 0.7, 0.999),
-    "stay": (0.5, 0.65, 0.8, 0.9),
+    "sharpness": (0.7, 0.8, 0.9, 1.0, 1.15, 1.3),
+    "gain": (3, 6, 12, 20, 35),
+    "free_when_auto": (0.05, 0.1, 0.2, 0.4, 0.999),
+    "stay": (0.5, 0.75, 0.9),
 }
 # A text that the reader all but excluded is a fault of the label or the locator, and must not steer the fit.
 FLOOR = 1e-3

@@ -26,14 +26,14 @@ _COLUMN_OF = bytes.maketrans(SYMBOLS.encode(), bytes(range(len(SYMBOLS))))
 @dataclass(frozen=True, slots=True)
 class Weights:
     # Shares of the prior under `auto`, and under a named region.
-    free_when_auto: float = 0.15
+    free_when_auto: float = 0.2
     free_when_named: float = 0.04
     foreign_when_named: float = 0.04
     # In free text: the chance that a letter follows a letter, or a digit a digit.
-    stay: float = 0.8
+    stay: float = 0.75
     # A reader's probabilities already pay for each character, as if it were drawn from this many. The prior pays
     # again, so one payment is handed back; otherwise dropping a character would always look attractive.
-    gain: float = 20.0
+    gain: float = 12.0
     # Slots are raised to this power.
     sharpness: float = 1.0
 
