@@ -13,12 +13,12 @@ from lprd.errors import LprdError
 from lprd.recognition.annotate import ALERT, READ, UNREAD, draw_box, in_colour
 from lprd.service.lane import Reads
 from lprd.service.scanning import Scan
-from lprd.service.skipping import UNCHANGED_SECONDS
+from lprd.service.skipping import CALM_SECONDS
 from lprd.values import Box, Frame, Picture, PlateEvent
 
 MILLISECOND = Fraction(1, 1000)
 # A plate's box is drawn across a gap this long between two sights, which covers every skipped frame.
-BRIDGED_SECONDS = 2 * UNCHANGED_SECONDS
+BRIDGED_SECONDS = 2 * CALM_SECONDS
 
 
 class Annotations:

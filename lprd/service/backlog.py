@@ -4,8 +4,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
-from lprd.values import Frame
+Item = TypeVar("Item")
 
 # Enough for the burst that follows a hiccup in the network or the scheduler; 0.13 s at 30 fps.
 MOST_WAITING = 4
@@ -13,7 +14,7 @@ MOST_WAITING = 4
 MOST_UNFINISHED = 12
 
 
-class Backlog:
+class Backlog(Generic[Item]):
     """Bounded. A live camera's oldest waiting frame makes way for its newest; a file's reader waits instead."""
 
     def __init__(self, ask_for_turn: Callable[[], None], *, live: bool) -> None:
@@ -21,12 +22,12 @@ class Backlog:
         self._ask_for_turn = ask_for_turn
         self._live = live
         self._lock = threading.Lock()
-        self._waiting: deque[Frame] = deque()
+        self._waiting: deque[Item] = deque()
         self._room = threading.Semaphore(MOST_UNFINISHED)
         self._taken = 0
         self._closed = False
 
-    def put(self, frame: Frame) -> None:
+    def put(self, frame: Item) -> None:
         if not self._live:
             self._room.acquire()
         with self._lock:
@@ -41,7 +42,7 @@ class Backlog:
                 self._waiting.popleft()
                 self.dropped += 1
 
-    def take(self) -> tuple[int, Frame]:
+    def take(self) -> tuple[int, Item]:
         """The oldest frame and its place in the order, for a worker whose turn has come."""
         with self._lock:
             frame = self._waiting.popleft()

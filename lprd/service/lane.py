@@ -10,7 +10,7 @@ from typing import TypeAlias
 from lprd.service.backlog import Backlog
 from lprd.service.faults import Faults
 from lprd.service.passes import Passes
-from lprd.service.skipping import MOST_SET_ASIDE, SETTLED_SECONDS, ChangeDetector, best_guesses
+from lprd.service.skipping import CALM_SECONDS, Change, ChangeDetector, FamiliarPlates
 from lprd.service.workers import WorkerPool
 from lprd.values import Frame, Picture, PlateRead
 
@@ -18,6 +18,8 @@ Reads: TypeAlias = Sequence[PlateRead]
 
 # A live camera that has been silent this long has no frame on its way through the workers.
 SILENCE_SECONDS = 1.0
+# Bounds memory where frame times stand still, as in a damaged file.
+MOST_SET_ASIDE = 5
 
 
 @dataclass(slots=True)
@@ -38,7 +40,7 @@ class Lane:
     reading shows another plate they are read after all, so a new car loses none of its frames.
 
     Workers only guess which frames will be set aside. The vote decides, in frame order, and reads any frame that
-    was guessed wrong. So the result depends neither on timing nor on the number of workers.
+    they wrongly left. So the result depends neither on timing nor on the number of workers.
     """
 
     def __init__(
@@ -54,7 +56,7 @@ class Lane:
     ) -> None:
         self.passes = passes
         self.counts = Counts()
-        self.backlog = Backlog(lambda: pool.queue_turn(self._take_turn), live=live)
+        self.backlog: Backlog[tuple[Frame, Change]] = Backlog(lambda: pool.queue_turn(self._take_turn), live=live)
         # Since when no frame has come through without an exception.
         self.failing_since: float | None = None
         self._read = read
@@ -62,22 +64,19 @@ class Lane:
         self._on_read = on_read
         self._skipping = skipping
         self._changes = ChangeDetector()
-        self._planned_time = -math.inf
-        self._early: dict[int, tuple[Frame, Reads | Exception | None]] = {}
+        self._early: dict[int, tuple[Frame, Change, Reads | Exception | None]] = {}
         # Guards everything below, and the passes.
         self._voting = threading.Lock()
         self._next = 0
         self._read_time = -math.inf
-        self._settled_plates: frozenset[str | None] = frozenset()
+        self._plates = FamiliarPlates()
         self._set_aside: list[Frame] = []
 
     def offer(self, frame: Frame) -> None:
         """Called by one thread, the camera's."""
         self.counts.captured += 1
-        if not self._skipping or self._changes.worth_reading(frame):
-            self.backlog.put(frame)
-        else:
-            self.counts.unchanged += 1
+        change = self._changes.judge(frame) if self._skipping else Change.DUE
+        self.backlog.put((frame, change))
 
     def notice_silence(self) -> None:
         """Ends the passes of a live camera that has stopped sending."""
@@ -98,15 +97,14 @@ class Lane:
         self._between_frames(self._finish, -1 if deadline is None else max(deadline - time.monotonic(), 1))
 
     def _take_turn(self) -> None:
-        number, frame = self.backlog.take()
+        number, (frame, change) = self.backlog.take()
         outcome: Reads | Exception | None = None
-        if not self._settled_plates or frame.time - max(self._planned_time, self._read_time) >= SETTLED_SECONDS:
-            self._planned_time = frame.time
+        if self._plates.will_need(change):
             try:
                 outcome = self._read(frame.luma)
             except Exception as error:
                 outcome = error
-        self._early[number] = frame, outcome
+        self._early[number] = frame, change, outcome
         self._vote_in_order()
 
     def _vote_in_order(self) -> None:
@@ -123,21 +121,23 @@ class Lane:
             finally:
                 self._voting.release()
 
-    def _consider(self, frame: Frame, outcome: Reads | Exception | None) -> None:
-        soon = frame.time - self._read_time < SETTLED_SECONDS
-        if self._settled_plates and soon and len(self._set_aside) < MOST_SET_ASIDE:
-            self._set_aside.append(frame)
+    def _consider(self, frame: Frame, change: Change, outcome: Reads | Exception | None) -> None:
+        # Under overload the frame that was due may have been dropped.
+        overdue = frame.time - self._read_time >= CALM_SECONDS or len(self._set_aside) >= MOST_SET_ASIDE
+        if not (overdue or self._plates.need(change)):
+            if change is Change.MOVEMENT:
+                self._set_aside.append(frame)
+            else:
+                self.counts.unchanged += 1
             return
         if isinstance(outcome, Exception):
             raise outcome
         reads = self._read(frame.luma) if outcome is None else outcome
-        guesses = best_guesses(reads)
-        if guesses <= self._settled_plates:
+        if self._set_aside and self._plates.know(reads):
             self.counts.settled += len(self._set_aside)
             self._set_aside.clear()
         self._read_those_set_aside()
         self._vote(frame, reads)
-        self._settled_plates = guesses if self._skipping and reads and self.passes.settled else frozenset()
         self.failing_since = None
 
     def _read_those_set_aside(self) -> None:
@@ -151,6 +151,7 @@ class Lane:
     def _vote(self, frame: Frame, reads: Reads) -> None:
         self._read_time = frame.time
         self.passes.add(frame, reads)
+        self._plates.add(frame.time, reads, votes_settled=bool(reads) and self.passes.settled)
         self.counts.read += 1
         if self._on_read:
             self._on_read(frame, reads)
@@ -161,7 +162,7 @@ class Lane:
 
     def _finish(self) -> None:
         self._read_those_set_aside()
-        self._settled_plates = frozenset()
+        self._plates = FamiliarPlates()
         self.passes.finish()
 
     def _between_frames(self, work: Callable[[], None], timeout: float) -> None:
@@ -170,7 +171,7 @@ class Lane:
         try:
             work()
         except Exception as error:
-            self._faults.report("ending passes", error)
+            self._faults.survive("ending passes", error)
         finally:
             self._voting.release()
         self._vote_in_order()
@@ -178,4 +179,4 @@ class Lane:
     def _fail(self, error: Exception) -> None:
         self.counts.failed += 1
         self.failing_since = self.failing_since or time.monotonic()
-        self._faults.report("reading a frame", error)
+        self._faults.survive("reading a frame", error)

@@ -72,7 +72,7 @@ class SelfTest:
                 log.error("self-test: %s (%s)", self.error, type(error.__cause__ or error).__name__)
             except Exception as error:
                 self.error = "an internal error"
-                self._faults.report("the self-test", error)
+                self._faults.survive("the self-test", error)
 
     def _measure(self) -> None:
         from lprd.training.evaluation.measure import Evaluation

@@ -1,41 +1,61 @@
-"""Which frames need no reading. Only pixels and frame times decide, so a file gives the same answer each time."""
+"""Which frames need no reading. Only pixels, frame times and reads decide, so a file always gives one answer."""
 
 import math
 from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
 
 import cv2
+import numpy as np
 
-from lprd.values import Frame, Picture, PlateRead
+from lprd.values import Box, Frame, Picture, PlateRead
 
-# A picture that does not change is still read this often, which keeps a parked car's track alive.
-UNCHANGED_SECONDS = 0.19
-# While every plate in view is settled. Just under 0.1 s, so that rounding does not cost a further frame at 30 fps.
-SETTLED_SECONDS = 0.09
-# Bounds memory where frame times stand still, as in a damaged file.
-MOST_SET_ASIDE = 5
+# The longest waits for a reading: in any picture, which keeps a parked car's track alive, and in one where something
+# moves. Each is a little under a whole number of frames at the usual rates.
+CALM_SECONDS = 0.19
+MOVING_SECONDS = 0.09
 # Cells of 8x8 pixels: the smallest readable plate covers three, and sensor noise averages to an eighth.
 HALVINGS = 3
 CHANGE_LEVELS = 8
+# Reads after which a plate that is still unsure counts as settled too.
+ENOUGH_SIGHTS = 6
+# Below this a read is more likely a sign or a grille, which flicker in and out of any busy scene.
+LEAST_PLATENESS = 0.5
+# A distant plate is found in some frames and not in others.
+MEMORY_SECONDS = 0.5
+MOST_PLACES = 32
+SURE = 0.9
+
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+
+class Change(Enum):
+    # Nothing has appeared, or moved by more than a cell: a still road, leaves in the wind, a camera that sways.
+    CALM = auto()
+    MOVEMENT = auto()
+    # Its turn has come: it is read whatever the plates in view need.
+    DUE = auto()
 
 
 class ChangeDetector:
-    """Compares each frame with the last one that it let through, so that a slow change adds up."""
+    """Compares each frame with the last one that was due, so that a slow change adds up."""
 
     def __init__(self) -> None:
-        self._reference: Picture | None = None
-        self._due = -math.inf
+        # Around each cell of that frame, the darkest and the lightest.
+        self._darkest = self._lightest = np.zeros((0, 0), np.uint8)
+        self._due_at = -math.inf
 
-    def worth_reading(self, frame: Frame) -> bool:
-        cells = _cell_means(frame.luma)
-        if (
-            frame.time < self._due
-            and self._reference is not None
-            and self._reference.shape == cells.shape
-            and cv2.norm(cells, self._reference, cv2.NORM_INF) < CHANGE_LEVELS
-        ):
-            return False
-        self._reference, self._due = cells, frame.time + UNCHANGED_SECONDS
-        return True
+    def judge(self, frame: Frame) -> Change:
+        cells, waited = _cell_means(frame.luma), frame.time - self._due_at
+        if waited < CALM_SECONDS and cells.shape == self._darkest.shape:
+            if cv2.inRange(cells, self._darkest, self._lightest).all():
+                return Change.CALM
+            if waited < MOVING_SECONDS:
+                return Change.MOVEMENT
+        self._due_at = frame.time
+        self._darkest = np.maximum(cv2.erode(cells, _NEIGHBOURS), CHANGE_LEVELS) - CHANGE_LEVELS
+        self._lightest = np.minimum(cv2.dilate(cells, _NEIGHBOURS), 255 - CHANGE_LEVELS) + CHANGE_LEVELS
+        return Change.DUE
 
 
 def _cell_means(luma: Picture) -> Picture:
@@ -45,9 +65,56 @@ def _cell_means(luma: Picture) -> Picture:
     # Exact halvings are vectorised in OpenCV; one reduction by eight is not.
     cells = luma[: height << HALVINGS, : width << HALVINGS]
     for step in reversed(range(HALVINGS)):
-        cells = cv2.resize(cells, (width << step, height << step))  # type: ignore[assignment]
+        cells = np.asarray(cv2.resize(cells, (width << step, height << step)))
     return cells
 
 
-def best_guesses(reads: Sequence[PlateRead]) -> frozenset[str | None]:
-    return frozenset(read.candidates[0].text if read.candidates else None for read in reads)
+class _Place(NamedTuple):
+    box: Box
+    text: str | None
+    time: float
+    sights: int
+
+
+class FamiliarPlates:
+    """Where plates have lately been seen. One that lingers gains nothing from being read in every frame, since
+    neighbouring frames share their faults. One that is new needs them all.
+    """
+
+    def __init__(self) -> None:
+        self._places: list[_Place] = []
+        self._in_view = self._unsettled = self._lingering = False
+
+    def need(self, change: Change) -> bool:
+        return change is Change.DUE or self._unsettled or (change is Change.MOVEMENT and not self._in_view)
+
+    def will_need(self, change: Change) -> bool:
+        """A guess for workers that are ahead of the vote. It errs toward no, so that no frame is read in vain."""
+        return change is Change.DUE or (self.need(change) and not self._lingering)
+
+    def know(self, reads: Sequence[PlateRead]) -> bool:
+        return all(self._place_of(read) for read in reads if read.plateness >= LEAST_PLATENESS)
+
+    def add(self, time: float, reads: Sequence[PlateRead], *, votes_settled: bool) -> None:
+        seen, found = [], set()
+        for read in reads:
+            if read.plateness >= LEAST_PLATENESS:
+                found.add(place := self._place_of(read))
+                seen.append(_Place(read.box, _sure_text(read), time, place.sights + 1 if place else 1))
+        missed = [place for place in self._places if place not in found and time - place.time < MEMORY_SECONDS]
+        self._places = (seen + missed)[:MOST_PLACES]
+        self._in_view = bool(seen)
+        self._unsettled = not votes_settled and any(place.sights < ENOUGH_SIGHTS for place in seen)
+        self._lingering = any(place.sights >= ENOUGH_SIGHTS - 1 for place in self._places)
+
+    def _place_of(self, read: PlateRead) -> _Place | None:
+        text = _sure_text(read)
+        for place in self._places:
+            # Two different texts in one place are two cars, or a vote that needs more frames.
+            if text == place.text if text and place.text else read.box.shared_area(place.box):
+                return place
+        return None
+
+
+def _sure_text(read: PlateRead) -> str | None:
+    return read.text if read.confidence >= SURE else None

@@ -9,7 +9,7 @@ import pytest
 from lprd.service.backlog import MOST_UNFINISHED, MOST_WAITING
 from lprd.service.faults import Faults
 from lprd.service.lane import Lane
-from lprd.service.skipping import ChangeDetector
+from lprd.service.skipping import Change, ChangeDetector
 from lprd.service.workers import WorkerPool
 from tests.service.fakes import FakeRecognizer, as_frames, driving, empty, picture
 from tests.support import wait_until
@@ -50,10 +50,11 @@ def unsteady(luma):
 
 
 def overtaken(start, frames):
-    """A slow car, and a fast one that shows for a few frames."""
+    """A car that stays in view, and a fast one that shows for a few frames."""
     return [
         picture(
-            ("7ABC123", 4 * index, 40), *[("4KTR586", 8 + 60 * (index - start), 160)] * (0 <= index - start < frames)
+            ("7ABC123", 12 * abs(index - 20), 40),
+            *[("4KTR586", 8 + 60 * (index - start), 160)] * (0 <= index - start < frames),
         )
         for index in range(45)
     ]
@@ -67,7 +68,7 @@ def test_results_reach_the_voter_in_frame_order():
 def test_what_is_skipped_depends_neither_on_timing_nor_on_the_workers():
     pictures = overtaken(20, 4) + empty(20) + driving("6WMX947")
     first, *others = (run(pictures, unsteady, workers) for workers in (1, 2, 6))
-    assert first.counts.settled > 10 and first.counts.unchanged > 10
+    assert first.counts.settled > 5 and first.counts.unchanged > 10
     assert first.counts.processed == first.counts.captured == len(pictures)
     assert all(lane.passes.seen == first.passes.seen and lane.counts == first.counts for lane in others)
 
@@ -75,28 +76,45 @@ def test_what_is_skipped_depends_neither_on_timing_nor_on_the_workers():
 @pytest.mark.parametrize("start", [20, 21, 22])
 def test_a_fast_car_beside_a_settled_one_loses_none_of_its_frames(start):
     lane = run(overtaken(start, 3))
-    assert lane.counts.settled > 15
+    assert lane.counts.settled > 10
     assert lane.passes.frames_of("4KTR586") == [start, start + 1, start + 2]
 
 
 def test_a_still_picture_is_read_five_times_a_second_and_a_car_at_once():
-    lane = run(empty(62) + driving("7ABC123", 1) + empty(1))
-    assert [index for index, _ in lane.passes.seen] == [*range(0, 61, 6), 62, 63]
+    lane = run(empty(62) + driving("7ABC123", 1))
+    assert [index for index, _ in lane.passes.seen] == [*range(0, 61, 6), 62]
 
 
-def test_sensor_noise_is_no_change_but_the_smallest_dim_plate_is():
+def test_a_new_plate_gets_every_frame_even_where_it_stands_still():
+    lane = run(empty(7) + [picture(("7ABC123", 50, 50))] * 4 + empty(9))
+    assert lane.passes.frames_of("7ABC123") == [7, 8, 9, 10]
+
+
+def test_a_plate_that_lingers_without_a_sure_vote_is_read_less_often(monkeypatch):
+    monkeypatch.setattr(Votes, "frames_of", lambda *_: [])
+    seen = [index for index, _ in run([picture(("7ABC123", 50, 50))] * 60).passes.seen]
+    assert seen[:6] == list(range(6)) and len(seen) < 18
+
+
+def calm(pictures):
+    detector = ChangeDetector()
+    return [detector.judge(frame) is Change.CALM for frame in as_frames(pictures)]
+
+
+def test_sensor_noise_is_calm_but_the_smallest_dim_plate_is_not():
     rng = np.random.default_rng(1)
     noisy = [rng.normal(60, 5, (480, 640)).astype(np.uint8) for _ in range(4)]
     noisy[3][204:212, 300:330] += 30
-    detector = ChangeDetector()
-    assert [detector.worth_reading(frame) for frame in as_frames(noisy)] == [True, False, False, True]
+    assert calm(noisy) == [False, True, True, False]
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (7, 300), (241, 323)])
+def test_swaying_is_calm_until_it_adds_up_to_movement():
+    assert calm([picture(("7ABC123", 48 + shift, 48)) for shift in (0, 4, 8, 12)]) == [False, True, True, False]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (4, 1), (7, 300), (241, 323)])
 def test_any_change_of_size_is_a_change(shape):
-    detector = ChangeDetector()
-    pictures = [np.zeros((480, 640), np.uint8), np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)]
-    assert [detector.worth_reading(frame) for frame in as_frames(pictures)] == [True, True, False]
+    assert calm([np.zeros(size, np.uint8) for size in ((480, 640), shape, shape)]) == [False, False, True]
 
 
 def test_a_worker_that_raises_loses_one_frame_and_logs_no_plate(caplog):

@@ -1,5 +1,7 @@
 """The views of accuracy that need no ground truth from the road, with the real engine."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import pytest
@@ -18,35 +20,41 @@ from tests.support import wait_until
 from tests.videos import write_video
 
 rng = np.random.default_rng(0)
-GRIME = np.clip(texture(rng, SIZE, 22) / 255 * 2.2 - 0.5, 0, 1)
+GRIME = np.clip(texture(rng, SIZE, 22) / 255 * 2.5 - 0.6, 0, 1)
+# Of one vehicle and the gap after it.
+FRAMES = 20
 
 
-def blurred(picture):
-    return cv2.GaussianBlur(picture, (0, 0), 3.2) + rng.normal(0, 3, picture.shape)
+def blurred(picture, severity):
+    return cv2.GaussianBlur(picture, (0, 0), 1.5 + 2.5 * severity) + rng.normal(0, 3, picture.shape)
 
 
-def dirty(picture):
-    return cv2.GaussianBlur(picture, (0, 0), 2) * (1 - GRIME) + 90 * GRIME + rng.normal(0, 3, picture.shape)
+def dirty(picture, severity):
+    cover = GRIME * (0.4 + 0.6 * severity)
+    return blurred(picture, severity / 3) * (1 - cover) + 90 * cover
 
 
 @pytest.fixture(scope="module")
 def signs(tmp_path_factory):
+    """The lens gets worse with each vehicle, so that some fall where any model begins to struggle."""
     folder = tmp_path_factory.mktemp("lenses")
-    sources = {"clean": write_traffic(folder / "clean.mp4", gap=20)}
+    plates = [f"{area}{plate[2:4]} {other[5:]}" for area in ("KT", "YA", "NE") for plate, other in pairwise(PLATES)]
+    sources = {"clean": write_traffic(folder / "clean.mp4", plates, frames=8, gap=FRAMES - 8)}
     for lens in (blurred, dirty):
         with VideoFile(sources["clean"]) as video:
-            pictures = [lens(frame.luma).clip(0, 255).astype(np.uint8) for frame in video]
-        sources[lens.__name__] = write_video(folder / f"{lens.__name__}.mp4", pictures, fps=30)
+            pictures = [lens(frame.luma, frame.index // FRAMES / len(plates)).clip(0, 255) for frame in video]
+        sources[lens.__name__] = write_video(folder / f"{lens.__name__}.mp4", np.uint8(pictures), fps=30)
+    forgetful = {"lost_after": 0.2, "rejoin_within": 0}
     off = {"enabled": False}
     cameras = [{"name": name, "source": path} for name, path in sources.items()]
-    config = Config(cameras=cameras, state_dir=folder, metrics=off, console=off, self_test=off)
+    config = Config(cameras=cameras, state_dir=folder, metrics=off, console=off, self_test=off, voting=forgetful)
     with Daemon(config) as daemon:
         wait_until(lambda: daemon.finished, timeout=120)
         metrics = Metrics(generate_latest(daemon.registry).decode())
 
     def of(camera):
         passes = metrics("lprd_passes_total", camera=camera)
-        assert passes >= len(PLATES) / 2
+        assert passes >= 3
         return {
             "sure": metrics("lprd_passes_total", camera=camera, result="read") / passes,
             "agreement": metrics("lprd_vote_agreement_ratio_sum", camera=camera) / passes,
@@ -59,8 +67,8 @@ def signs(tmp_path_factory):
 @pytest.mark.parametrize("lens", ["blurred", "dirty"])
 def test_the_live_signs_fall_behind_a_bad_lens(signs, lens):
     clean, bad = signs("clean"), signs(lens)
-    assert clean["sure"] == 1
-    assert all(bad[sign] < 0.85 * clean[sign] for sign in clean), (clean, bad)
+    assert clean["sure"] > 0.9
+    assert all(bad[sign] < 0.95 * clean[sign] for sign in clean), (clean, bad)
 
 
 def test_the_rendered_set_is_read_well_by_a_sound_engine_and_badly_through_blur():
