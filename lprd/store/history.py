@@ -95,12 +95,17 @@ class History:
         return replace(event, crop_jpeg=row["crop"], frame_jpeg=row["frame"]) if row else event
 
     def unanswered(self, limit: int = 100) -> list[Record]:
-        """Alerts without a verdict, newest first."""
+        """Alerts without a verdict, newest first. Past hits follow the rest, so that a flood of them hides none."""
         sql = f"""SELECT {RECORD_COLUMNS} FROM hits WHERE asked IS NOT NULL AND NOT EXISTS (
             SELECT 1 FROM verdicts WHERE verdicts.id = hits.id AND verdicts.revision >= asked
+        ) AND ? = EXISTS (
+            SELECT 1 FROM json_each(raised) WHERE NOT json_extract(value, '$.past')
         ) ORDER BY asked_tick DESC LIMIT ?"""
-        rows = sorted(_distinct(self._storage.read(sql, [limit])), key=lambda row: -row["asked_tick"])
-        return [record for record in self._records(rows) if not record.verdict][:limit]
+        rows: list[Row] = []
+        for live in (True, False):
+            if len(rows) < limit:
+                rows += sorted(self._storage.read(sql, [live, limit]), key=lambda row: -row["asked_tick"])
+        return [record for record in self._records(_distinct(rows)) if not record.verdict][:limit]
 
     def recent_alerts(self, within: float) -> list[RecentAlert]:
         """Leaves out an alert whose age is unknown: holding the next one back wrongly would be a miss."""
