@@ -2,6 +2,7 @@
 # Apart from the others, so that it can go in steps of an hour.
 rule_files: [rules.yml]
 evaluation_interval: 1h
+group_eval_order: [lprd-presence, lprd-fixed, lprd-mobile, lprd-all, lprd-accuracy]
 
 tests:
   - name: a car that stays away is missed after three days, and forgotten after fourteen

@@ -2,6 +2,7 @@
 # Each check lists every alert that is firing, so it also shows that the others are quiet.
 rule_files: [rules.yml]
 evaluation_interval: 1m
+group_eval_order: [lprd-presence, lprd-fixed, lprd-mobile, lprd-all, lprd-accuracy]
 
 tests:
   - name: a fixed unit's faults fire within minutes, a car's later

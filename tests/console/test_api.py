@@ -37,6 +37,12 @@ def test_alerts_come_most_urgent_first(rig):
     assert alert_texts(rig) == ["GONE1", "EXACT1", "AWAY1", "MAYBE1", "OLD1", "PAST1", "TEST123"]
 
 
+def test_a_flood_of_past_hits_does_not_hide_a_live_alert(rig):
+    rig.save(make_alert("LIVE1"))
+    rig.save(*(make_alert(f"P{n}", hits=(make_hit(f"P{n}", past=True),)) for n in range(101)))
+    assert alert_texts(rig)[0] == "LIVE1"
+
+
 @pytest.mark.parametrize("verdict", ["confirmed", "misread", "other_state", "dismissed"])
 def test_a_verdict_answers_an_alert(rig, verdict):
     alert = rig.save(make_alert())

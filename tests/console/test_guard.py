@@ -5,6 +5,8 @@ import subprocess
 
 import httpx
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pydantic import ValidationError
 from starlette.responses import Response
 
@@ -66,6 +68,13 @@ def test_other_sites_may_only_link_to_the_page(headers, status):
     assert status_of(**headers) == status
 
 
+@given(st.binary(max_size=40), st.binary(max_size=40))
+def test_no_malformed_header_gets_in_or_raises(host, authorization):
+    config = ConsoleConfig(password=PASSWORD)
+    assert status_of(config, host=host) in (401, 403)
+    assert status_of(config, authorization=b"Basic " + authorization) == 401
+
+
 def test_a_body_that_a_form_could_send_changes_nothing(rig):
     response = rig.http.post("/api/local-list", content='{"plate": "ABC123"}', headers={"Content-Type": "text/plain"})
     assert (response.status_code, rig.added) == (415, [])
@@ -104,7 +113,8 @@ def test_loopback_can_be_trusted_alone():
 
 def test_https(tmp_path):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "req -x509 -nodes -newkey ed25519 -subj /CN=car -addext subjectAltName=IP:127.0.0.1".split()
+    request = ["req", "-x509", "-nodes", "-newkey", "ed25519", "-subj", "/CN=car"]
+    request += ["-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run([require_program("openssl"), *request, "-keyout", key, "-out", certificate], check=True)
     with Rig(tmp_path / "state", tls_certificate=certificate, tls_key=key) as rig:
         assert rig.url.startswith("https://")

@@ -62,8 +62,8 @@ function present(alert) {
     clearTimeout(settling);
     settling = setTimeout(() => byId("alert").classList.remove("settling"), SETTLING_MS);
   }
-  showLayer(byId("alert"), alert && draw(alert));
   soundAlarm(alert && (hitsOf(alert)[0]?.past && !alert.retracted ? "past" : kindOf(alert)));
+  showLayer(byId("alert"), alert && draw(alert));
 }
 
 function draw(alert) {

@@ -65,7 +65,12 @@ async function draw(frame) {
   const pen = canvas.getContext("2d");
   pen.drawImage(image, 0, 0, canvas.width, canvas.height);
   drawAreas(pen, camera);
-  for (const plate of frame.plates) drawPlate(pen, plate.text, plate.box.map((side) => side * scale));
+  for (const plate of frame.plates)
+    drawPlate(
+      pen,
+      plate.text,
+      plate.box.map((side) => side * scale),
+    );
 }
 
 function drawAreas(pen, { regions, masks }) {

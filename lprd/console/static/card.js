@@ -38,7 +38,12 @@ function heading(pass, kind, hit) {
   return element(
     "div",
     {},
-    element("h1", {}, title, notes.filter(Boolean).map((note) => element("span.note", {}, note))),
+    element(
+      "h1",
+      {},
+      title,
+      notes.filter(Boolean).map((note) => element("span.note", {}, note)),
+    ),
     element("p", {}, advice),
   );
 }
@@ -64,7 +69,8 @@ function plates(pass, hit) {
     plate.style.setProperty("--length", Math.max(plate.textContent.length, 7));
     return element(`div.${style}`, {}, element("span", {}, label, element("small", {}, note)), plate);
   };
-  const symbols = (text) => [...text].map((symbol, at) => element(hit.differing.includes(at) ? "mark" : "span", {}, symbol));
+  const symbols = (text) =>
+    [...text].map((symbol, at) => element(hit.differing.includes(at) ? "mark" : "span", {}, symbol));
   return element(
     "div.plates",
     {},
@@ -79,9 +85,16 @@ function cautions(pass, hit) {
     hit?.stale && "The list is stale: the entry may have been cleared",
     hit?.past && "Listed after it passed: the vehicle may be long gone",
     pass.corrected_from && `Corrected to a known plate from ${pass.corrected_from}`,
-    pass.clock === "unsynchronised" && "The clock was not set: the time may be wrong",
+    pass.clock === "unsynchronised" && "The clock was not synchronised: the time may be wrong",
   ].filter(Boolean);
-  return !pass.retracted && element("ul.cautions", {}, texts.map((text) => element("li", {}, text)));
+  return (
+    !pass.retracted &&
+    element(
+      "ul.cautions",
+      {},
+      texts.map((text) => element("li", {}, text)),
+    )
+  );
 }
 
 function facts(pass, hit) {
@@ -98,13 +111,22 @@ function facts(pass, hit) {
     ["Verdict", verdict && [VERDICTS[verdict.kind], verdict.text, `by ${verdict.user}`].filter(Boolean).join(" ")],
     ...Object.entries(hit?.details ?? {}),
   ].filter(([, value]) => value);
-  return element("dl", {}, rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+  return element(
+    "dl",
+    {},
+    rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]),
+  );
 }
 
 function otherHits(pass, shown, showHit) {
   const others = hitsOf(pass).filter((hit) => JSON.stringify(hit) !== JSON.stringify(shown));
-  const label = (hit) => ["Also", hit.kind, hit.plate, hit.state, `· ${hit.reason ?? hit.list}`].filter(Boolean).join(" ");
-  return element("div.others", {}, others.map((hit) => element("button", { onclick: () => showHit(hit) }, label(hit))));
+  const label = (hit) =>
+    ["Also", hit.kind, hit.plate, hit.state, `· ${hit.reason ?? hit.list}`].filter(Boolean).join(" ");
+  return element(
+    "div.others",
+    {},
+    others.map((hit) => element("button", { onclick: () => showHit(hit) }, label(hit))),
+  );
 }
 
 function verdictButtons(current, hit, onVerdict) {

@@ -12,7 +12,13 @@ export const closeKeypad = () => cancel?.();
 export function askText({ title, value = "", accept = "Done", picture = null, suggestions = [] }) {
   closeKeypad();
   return new Promise((resolve) => {
-    const input = element("input.plate", { value, ariaLabel: title, inputMode: "none", maxLength: 200, spellcheck: false });
+    const input = element("input.plate", {
+      value,
+      ariaLabel: title,
+      inputMode: "none",
+      maxLength: 200,
+      spellcheck: false,
+    });
     const finish = (text) => {
       cancel = null;
       showLayer(byId("keypad"), null);
@@ -34,7 +40,12 @@ export function askText({ title, value = "", accept = "Done", picture = null, su
       "form",
       { onsubmit, onkeydown: (event) => event.key === "Escape" && closeKeypad() },
       element("div.entry", {}, picture, element("label", {}, title, input)),
-      suggestions.length > 0 && element("div.row", {}, suggestions.map((text) => key(text, () => finish(text)))),
+      suggestions.length > 0 &&
+        element(
+          "div.row",
+          {},
+          suggestions.map((text) => key(text, () => finish(text))),
+        ),
       element(
         "div.keys",
         {},

@@ -39,7 +39,12 @@ function listStates(lists) {
   const inUse = lists.filter((list) => list.entries || list.error || list.name !== "local");
   if (!inUse.length) return [{ tone: "warning", name: "No hotlist" }];
   return inUse.map(({ name, entries, age_seconds: age, stale, error }) => {
-    const notes = [count(entries, "plate"), age !== null && `${duration(age)} old`, stale && "stale", error && "not updating"];
+    const notes = [
+      count(entries, "plate"),
+      age !== null && `${duration(age)} old`,
+      stale && "stale",
+      error && "not updating",
+    ];
     const tone = !entries ? "bad" : stale || error ? "warning" : "good";
     return { tone, name, note: notes.filter(Boolean).join(" · "), error };
   });

@@ -1,6 +1,11 @@
 // Numbers and times as an officer reads them.
 
-export const VERDICTS = { confirmed: "Confirmed", misread: "Misread", other_state: "Other state", dismissed: "Dismissed" };
+export const VERDICTS = {
+  confirmed: "Confirmed",
+  misread: "Misread",
+  other_state: "Other state",
+  dismissed: "Dismissed",
+};
 
 // The daemon may be on GPS time while this machine's clock is wrong.
 let clockOffset = 0;
