@@ -19,11 +19,12 @@ cdef enum:
     COLUMNS = 36
     FIRST_LETTER = 10
     LONGEST = 24
-    BEAM = 20
+    BEAM = 16
     # Symbols tried in one slot.
     BRANCHES = 6
     MOST_NODES = 1000000
 
+# Of a slot's probability, and of the best prefix's score.
 cdef double NEGLIGIBLE = 1e-7
 cdef bytes SPELLING = SYMBOLS.encode()
 
@@ -189,7 +190,9 @@ cdef class Decoder:
         cdef double total = 0
         cdef int column
         for column in range(COLUMNS):
-            row[column] = pow(slot[column], self.sharpness) if slot[column] > 1e-12 else 0
+            row[column] = slot[column] if slot[column] > 1e-12 else 0
+            if self.sharpness != 1:
+                row[column] = pow(row[column], self.sharpness)
             total += row[column]
         for column in range(COLUMNS):
             row[column] = row[column] / total if total > 0 else 1.0 / COLUMNS

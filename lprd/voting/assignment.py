@@ -1,6 +1,6 @@
 """Decides which read of a frame continues which track."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lprd._ext.align import compare
@@ -26,7 +26,7 @@ class Link(NamedTuple):
 
 def assign(tracks: Sequence[Track], observations: Sequence[Observation], scene: int) -> list[Link]:
     """Best pairs first; each track and each read is used once."""
-    pairs = [pair for track in tracks for seen in observations if (pair := _pair(track, seen, scene))]
+    pairs = [pair for track in tracks for pair in _pairs(track, observations, scene)] if observations else []
     links: list[Link] = []
     for _, link in sorted(pairs, key=lambda pair: -pair[0]):
         if not any(link.track is taken.track or link.seen is taken.seen for taken in links):
@@ -34,15 +34,18 @@ def assign(tracks: Sequence[Track], observations: Sequence[Observation], scene: 
     return links
 
 
-def _pair(track: Track, seen: Observation, scene: int) -> tuple[float, Link] | None:
-    same = bool(seen.text) and seen.text == track.text
-    gap = seen.frame.time - track.motion.time
-    unbroken = track.scene == scene and gap <= (LONGEST_STANDING_GAP if track.motion.standing else LONGEST_GAP)
-    if unbroken and (fit := track.motion.fit(seen.frame.time, seen.read.box)) > 0:
-        odds = fit + (SAME_TEXT if same else _text_odds(track, seen))
-        if odds > 0:
-            return odds, Link(track, seen, True)
-    return (0.0, Link(track, seen, False)) if same and not seen.read.cut else None
+def _pairs(track: Track, observations: Sequence[Observation], scene: int) -> Iterator[tuple[float, Link]]:
+    motion, time = track.motion, observations[0].frame.time
+    unbroken = track.scene == scene and time - motion.time <= (LONGEST_STANDING_GAP if motion.standing else LONGEST_GAP)
+    forecast = motion.forecast(time) if unbroken else None
+    for seen in observations:
+        same = seen.text == track.text != ""
+        if forecast and (odds := forecast.fit(seen.read.box)) > 0:
+            odds += SAME_TEXT if same else _text_odds(track, seen)
+            if odds > 0:
+                yield odds, Link(track, seen, True)
+        elif same and not seen.read.cut:
+            yield 0.0, Link(track, seen, False)
 
 
 def _text_odds(track: Track, seen: Observation) -> float:

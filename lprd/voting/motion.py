@@ -1,6 +1,7 @@
 """Where a plate has been, and where to expect it next."""
 
 import math
+from typing import NamedTuple
 
 from lprd.values import Box, Direction
 
@@ -23,6 +24,22 @@ def widths_apart(first: Box, second: Box) -> float:
     return abs(centre(first) - centre(second)) / max(first.width, second.width, 1)
 
 
+class Forecast(NamedTuple):
+    last: Box
+    middle: complex
+    # Standard deviations: of the place, and of the logarithm of the height.
+    spread: float
+    growth: float
+
+    def fit(self, box: Box) -> float:
+        """The log odds, from its place and size alone, that this box continues the motion."""
+        miss = abs(centre(box) - self.middle) / max(self.last.width, box.width, 1) / self.spread
+        if miss * miss > 2 * BEST_FIT:
+            return -math.inf
+        growth = math.log((box.height or 1) / (self.last.height or 1)) / self.growth
+        return BEST_FIT - 2 * math.log(self.spread / JITTER) - (miss * miss + growth * growth) / 2
+
+
 class Motion:
     __slots__ = ("_anchor", "_anchor_time", "_velocity", "_whole", "box", "first_box", "first_time", "time")
 
@@ -38,16 +55,12 @@ class Motion:
     def standing(self) -> bool:
         return self.time - self._anchor_time >= STANDING_TIME
 
-    def fit(self, time: float, box: Box) -> float:
-        """The log odds, from its place and size alone, that this box continues the motion."""
+    def forecast(self, time: float) -> Forecast:
         elapsed = min(time - self.time, 0.2) if self.standing else time - self.time
-        width = max(self.box.width, box.width, 1)
         travel = (self._velocity or 0) * elapsed
         drift = FIRST_DRIFT if self._velocity is None else DRIFT
-        spread = JITTER + drift * elapsed + 0.3 * abs(travel) / width
-        miss = abs(centre(box) - centre(self.box) - travel) / width / spread
-        growth = math.log(max(box.height, 1) / max(self.box.height, 1)) / (0.35 + elapsed)
-        return BEST_FIT - 2 * math.log(spread / JITTER) - (miss**2 + growth**2) / 2
+        spread = JITTER + drift * elapsed + 0.3 * abs(travel) / (self.box.width or 1)
+        return Forecast(self.box, centre(self.box) + travel, spread, 0.35 + elapsed)
 
     def move(self, time: float, box: Box, *, smoothly: bool) -> None:
         if not smoothly:

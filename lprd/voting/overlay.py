@@ -42,9 +42,10 @@ class OverlayWatch:
         return not self.moved and (not self._looks or self._shifts > 0)
 
     def look(self, frame: Frame, box: Box) -> None:
+        """`box` is where the track was last seen."""
         self.moved |= frame.luma.shape != self._shape
         interval = FIRST_INTERVAL if self._looks < FIRST_LOOKS or self._shifts else LATER_INTERVAL
-        left = widths_apart(self._box, box) > LEFT_ITS_PLACE
+        left = box is not self._box and widths_apart(self._box, box) > LEFT_ITS_PLACE
         if self.moved or not (left or frame.time - self._time >= interval * 0.95):
             return
         text = _cut(frame.luma, self._box)

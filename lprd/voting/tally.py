@@ -43,21 +43,21 @@ class Tally:
         """How many reads as good as the best one it holds."""
         return self.total / self.best
 
-    def add(self, other: "Tally") -> bool:
-        """False when the other is too poor to count."""
+    def add(self, other: "Tally") -> float:
+        """Returns the share of the mean that the other now has."""
         held, added = self.total, other.total
         if self.best < POOR * other.best:
             held = min(held, MOST_POOR * self.best)
         elif other.best < POOR * self.best:
             added = min(added, MOST_POOR * other.best - held)
         if added <= 0:
-            return False
+            return 0.0
         share = added / (held + added)
         self.mean = blend(self.mean, other.mean, share)
         self.plateness += share * (other.plateness - self.plateness)
         self.best = max(self.best, other.best)
         self.total = min(held + added, MEMORY * self.best)
-        return True
+        return share
 
     def slots(self, calibration: Calibration) -> Slots:
         slots: Slots = self.mean ** np.float32(calibration.independent(self.reads))

@@ -23,6 +23,9 @@ SHORTEST_SERIAL = 5
 CLEARLY_BETTER = 1.5
 # Frames.
 WELL_SEEN = 12
+# Decoding is most of a frame's cost, so it waits until new reads make up this share of the mean.
+DECODE_AT, DECODE_HOPELESS_AT = 0.1, 0.35
+HOPELESS = 0.15
 
 
 class Observation:
@@ -34,6 +37,11 @@ class Observation:
         self.frame, self.read = frame, read
         self.text = fold(read.candidates[0].text) if read.candidates else ""
         self.tally = Tally(read)
+
+    @property
+    def promising(self) -> bool:
+        """Whether it may begin a track. Any busy scene flickers with reads that are neither legible nor plate-like."""
+        return self.read.plateness >= 0.75 or self.read.confidence >= 0.3
 
 
 class Sight(NamedTuple):
@@ -65,6 +73,7 @@ class Track:
         self.motion = Motion(seen.frame.time, seen.read.box)
         self.overlay = OverlayWatch(seen.frame, seen.read.box)
         self.tally = seen.tally
+        self.confidence = self._undecoded = 0.0
         self.scene = scene
         self.frames = 0
         self.whole = False
@@ -89,7 +98,10 @@ class Track:
         self.scene = scene
         hidden = self._shows_more_than(seen.text, seen.tally)
         self._count(seen, whole=not (hidden or seen.read.cut))
-        if not hidden and self.tally.add(seen.tally):
+        if not hidden:
+            self._undecoded += self.tally.add(seen.tally)
+        hopeless = max(self.confidence, seen.read.confidence) < HOPELESS
+        if self._undecoded >= (DECODE_HOPELESS_AT if hopeless else DECODE_AT):
             self._decide()
         self._offer(Sight(seen.frame, seen.read, seen.text, seen.tally.best))
 
@@ -140,6 +152,7 @@ class Track:
             self.motion.note_whole(seen.read.box)
 
     def _decide(self) -> None:
+        self._undecoded = 0.0
         self.slots = self.tally.slots(self._calibration)
         decoded = self._formats.decode(self.slots)
         self.text = fold(decoded[0].text) if decoded else ""

@@ -73,7 +73,7 @@ class Voter:
         seen = self._follow(frame, reads)
         for track in self._open:
             track.first_interval = track.first_interval or frame.time - track.motion.first_time
-            if not track.announced:
+            if not (track.announced or track.overlay.moved):
                 track.overlay.look(frame, track.motion.box)
         for track in seen:
             if track in self._open and reporting.reason_in_view(track, frame.time, self._settings):
@@ -119,7 +119,9 @@ class Voter:
             observations.remove(seen)
             tracks.append(track)
         fresh = [
-            Track(next(self._numbers), seen, self._scene, self._formats, self._calibration) for seen in observations
+            Track(next(self._numbers), seen, self._scene, self._formats, self._calibration)
+            for seen in observations
+            if seen.promising
         ]
         self._open += fresh
         tracks += fresh
