@@ -68,6 +68,9 @@ def measure(path, refresh):
     began, cpu = time.perf_counter(), cpu_seconds()
     watch = Watch([HotlistSettings(name="large", path=path)], MatchingSettings(), path.parent, Clock(), lambda _: None)
     watch.start()
+    # On a slow machine, the daemon starts without waiting for the list.
+    while not (watch.states()[0].entries or watch.states()[0].failures):
+        time.sleep(0.1)
     figures = {"seconds": time.perf_counter() - began, "cpu_seconds": cpu_seconds() - cpu}
     assert watch.states()[0].entries, watch.states()
     listed = random_plates(min(watch.states()[0].entries, 100_000), np.random.default_rng(1))[:QUESTIONS]

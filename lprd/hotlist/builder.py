@@ -1,5 +1,6 @@
 """Compiles lists for the daemon: large ones in a process of their own, which takes neither its GIL nor its memory."""
 
+import gc
 import io
 import json
 import os
@@ -80,6 +81,8 @@ def _main() -> None:
     os.nice(5)
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
+    # Every batch of rows would otherwise set off collections that find nothing.
+    gc.set_threshold(100_000)
     try:
         compile_list(sys.stdin.buffer, sys.stdout.buffer, ListFormat(**wanted), origin)
     except LprdError as error:

@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 # After a failure that the same file may not meet again: no network, no memory.
 RETRY_SECONDS = 15.0
+# A file that is still being written after this long counts as failing.
+UNSETTLED_SECONDS = 60
 # Spares a flash disk a write for every poll.
 RESTAMP_SECONDS = 600
 CLOSE_SECONDS = 2.0
@@ -81,16 +83,20 @@ class Follower:
             self._thread.join(CLOSE_SECONDS)
 
     def _follow(self) -> None:
+        uptime = self._calendar.clock.uptime
+        settled = uptime()
         while not self._stop.is_set():
             wait = self._source.period
             try:
                 self._refresh()
                 self._report(self._refusal)
+                settled = uptime()
             except StillChangingError:
-                pass
+                if uptime() - settled > UNSETTLED_SECONDS:
+                    self._report("keeps changing, so it may be half-written")
             except LprdError as error:
                 self._report(str(error))
-                wait = min(wait, RETRY_SECONDS)
+                wait, settled = min(wait, RETRY_SECONDS), uptime()
             except Exception as error:
                 # The text of an unforeseen error could quote a plate or a password.
                 self._report(getattr(error, "strerror", None) or f"reading it failed ({type(error).__name__})")

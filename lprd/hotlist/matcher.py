@@ -84,7 +84,7 @@ class Matcher:
         return list(by_state.values())
 
     def _hit(self, listed: ListInForce, entry: Entry, match: Match, question: Question, now: Now) -> Hit:
-        is_exact = match.as_read and match.probability >= self._exact_confidence and not entry.was_number
+        is_exact = match.as_read and match.probability >= self._exact_confidence
         hit = Hit(
             plate=entry.plate,
             kind="exact" if is_exact else "possible",
@@ -127,7 +127,10 @@ def differing(listed: str, read: str) -> tuple[int, ...]:
 
 
 def _warned(hit: Hit, warning: str) -> Hit:
-    return replace(hit, details={**hit.details, "warning": _joined(hit.details.get("warning"), warning) or ""})
+    """The entry itself is in doubt, however sure the read."""
+    return replace(
+        hit, kind="possible", details={**hit.details, "warning": _joined(hit.details.get("warning"), warning) or ""}
+    )
 
 
 def _joined(first: str | None, second: str | None) -> str | None:

@@ -125,7 +125,9 @@ def test_the_shared_samples():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_the_first_accent_may_be_far_down(encoding):
-    content = "plate,vehicle\n" + "AB1234,a grey van\n" * 9000 + 'ZZ1,"Citroën C3, Škoda wheels"\n'
+    content = (
+        "plate,vehicle\n" + "AB1234,a grey van\n" * (containers.BLOCK_BYTES // 16) + 'ZZ1,"Citroën C3, Škoda wheels"\n'
+    )
     assert entries(compiled(content.encode(encoding)))[-1].vehicle == "Citroën C3, Škoda wheels"
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from lprd.config.hotlists import HotlistSettings, MatchingSettings
-from lprd.hotlist import builder, follower
+from lprd.hotlist import builder, follower, sources
 from lprd.hotlist.typed import typed_read
 from tests.hotlist.lists import kinds
 from tests.support import wait_until
@@ -88,6 +88,14 @@ def test_a_person_may_shorten_a_short_list(start, path, edited):
     wait_until(lambda: not kinds(watch, "EF9012"))
 
 
+def test_a_file_that_never_stands_still_is_not_read_and_says_so(start, path, clock, monkeypatch):
+    watch = start(path=path)
+    monkeypatch.setattr(sources, "SETTLE_SECONDS", 3600)
+    put(path, "plate\nGH3456\n")
+    assert "keeps changing" in wait_until(lambda: clock.advance(61) or error_of(watch))
+    assert kinds(watch, "AB1234")
+
+
 def test_a_list_that_is_missing_at_the_start_is_taken_up_later(start, tmp_path):
     watch = start(path=tmp_path / "late.csv")
     assert "late.csv: No such file" in error_of(watch)
@@ -151,7 +159,7 @@ def test_only_a_trusted_clock_or_time_known_to_have_passed_expires_an_entry(star
     clock.jump(10 * 365 * 86400)
     watch = start(path=path)
     (hit,) = watch.match(typed_read("AB1234"))
-    assert "not synchronised" in hit.details["warning"]
+    assert (hit.kind, "not synchronised" in hit.details["warning"]) == ("possible", True)
     clock.seconds = 0
     assert kinds(watch, "AB1234")
     assert not kinds(watch, "CD5678")

@@ -15,8 +15,7 @@ from lprd.config.hotlists import ListFormat
 from lprd.errors import LprdError
 from lprd.hotlist import limits
 
-# Small enough for a block's rows to stay in the processor's cache.
-BLOCK_BYTES = 1 << 17
+BLOCK_BYTES = 1 << 19
 # What Excel and Notepad write around the world. Rarer ones would only be wrong guesses.
 USUAL_ENCODINGS = [
     *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"),
