@@ -7,13 +7,15 @@ EXTRAS ?= test
 # The tests mostly wait for servers, so more of them than there are cores can run at once.
 JOBS ?= 4
 
-.PHONY: demo test lint types pytest format schema clean
+.PHONY: demo test setup lint types pytest format schema clean
 .NOTPARALLEL:
 
 demo: .venv/lprd.stamp
 	$(BIN)/lprd demo
 
 test: lint types pytest
+
+setup: .venv/$(EXTRAS).stamp
 
 lint: .venv/$(EXTRAS).stamp
 	$(BIN)/ruff check
@@ -48,7 +50,7 @@ $(BIN)/pip:
 
 # Installed by name, since asking for `.[test]` would compile the kernels again.
 .venv/$(EXTRAS).stamp: .venv/lprd.stamp
-	$(BIN)/python -c 'import tomllib; extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]; \
+	@$(BIN)/python -c 'import tomllib; extras = tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]; \
 	print(*(package for name in "$(EXTRAS)".split(",") for package in extras[name]), sep="\n")' > .venv/extras.txt
 	$(PIP) --requirement .venv/extras.txt
 	@touch $@
