@@ -55,6 +55,11 @@ class Motion:
     def standing(self) -> bool:
         return self.time - self._anchor_time >= STANDING_TIME
 
+    def apart_from(self, other: "Motion") -> bool:
+        """Too far apart to be two halves, or two rows, of one plate."""
+        width = max(self.box.width, other.box.width, self._anchor.width, other._anchor.width)
+        return abs(centre(self.box) - centre(other.box)) > 1.25 * width
+
     def forecast(self, time: float) -> Forecast:
         elapsed = min(time - self.time, 0.2) if self.standing else time - self.time
         travel = (self._velocity or 0) * elapsed

@@ -7,18 +7,18 @@ from weakref import WeakSet
 
 from lprd.alphabet import fold
 from lprd.recognition.formats import PlateFormats
-from lprd.values import Frame, PlateRead
+from lprd.values import Candidate, Frame, PlateRead
 from lprd.voting.calibration import Calibration
 from lprd.voting.motion import Motion
 from lprd.voting.overlay import OverlayWatch
 from lprd.voting.tally import Tally
 
 MOST_TEXTS = 16
-# What a vote is worth when no frame showed the whole plate.
-ONLY_CUT = 0.2
+# What a vote is worth when no frame showed the whole plate, or when it is too long for one.
+UNLIKELY = 0.2
 # Lettering on signs and vans seldom has the form of a serial, so the text moves the odds that this is a plate at all.
 FORMATTED_ODDS, FREE_TEXT_ODDS = 4.0, 0.3
-SHORTEST_SERIAL = 5
+SHORTEST_SERIAL, LONGEST_VANITY = 5, 10
 # A shorter read is believed only if it is this much better than those that showed more characters.
 CLEARLY_BETTER = 1.5
 # Frames.
@@ -158,10 +158,18 @@ class Track:
         self.text = fold(decoded[0].text) if decoded else ""
         # Clocks, prices and telephone numbers are all digits, as only a few plates are.
         self.formatted = len(self.text) >= SHORTEST_SERIAL and not self.text.isdigit() and self._formats.fits(self.text)
-        plate = self.tally.plateness * (FORMATTED_ODDS if self.formatted else FREE_TEXT_ODDS)
-        scale = plate / (plate + 1 - self.tally.plateness) * (1 if self.whole else ONLY_CUT)
-        self.candidates = self._calibration.apply(decoded, scale)
+        self.candidates = self._calibration.apply(decoded, self._chance_of_plate(decoded))
         self.confidence = self.candidates[0].confidence if decoded else 0.0
+
+    def _chance_of_plate(self, decoded: tuple[Candidate, ...]) -> float:
+        """That the text is that of a plate, and of all of it."""
+        plate = self.tally.plateness * (FORMATTED_ODDS if self.formatted else FREE_TEXT_ODDS)
+        chance = plate / (plate + 1 - self.tally.plateness) * (1 if self.whole else UNLIKELY)
+        if self.formatted or not decoded:
+            return chance
+        # A sign that passes for a plate still reads less steadily than one, so free text pays twice for doubt.
+        steadiness = self._calibration.apply(decoded[:1], 1)[0].confidence
+        return chance * steadiness * (1 if len(self.text) <= LONGEST_VANITY else UNLIKELY)
 
     def _offer(self, sight: Sight) -> None:
         """A picture that reads as the vote does is surely of this vehicle, so it beats any that does not."""

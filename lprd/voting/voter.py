@@ -126,7 +126,7 @@ class Voter:
         self._open += fresh
         tracks += fresh
         for one, other in itertools.permutations(tracks, 2):
-            if other not in one.beside and not one.motion.box.shared_area(other.motion.box):
+            if other not in one.beside and one.motion.apart_from(other.motion):
                 one.beside.add(other)
         return tracks
 

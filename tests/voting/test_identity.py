@@ -105,6 +105,13 @@ def test_plates_with_a_common_district_are_not_confused(camera):
     assert len(camera.passes()) == 3
 
 
+def test_a_plate_that_is_now_and_then_read_in_two_halves_is_one_pass(camera):
+    for index in range(30):
+        halves = camera.read("AB12", 250, width=62), camera.read("2CDE", 312, width=62)
+        camera.show(*(halves if index % 4 == 3 else [camera.read("AB12CDE", 250)]))
+    assert camera.texts() == ["AB12CDE"]
+
+
 def test_a_lorry_with_two_plates_is_one_pass(camera):
     for index in range(20):
         camera.show(camera.read("AB12CDE", 100 + 5 * index, 100), camera.read("AB12CDE", 100 + 5 * index, 300))

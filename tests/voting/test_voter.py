@@ -145,6 +145,16 @@ def test_lettering_needs_to_look_like_a_plate(camera, text, plateness, texts):
     assert camera.texts() == ([text] if texts else [])
 
 
+def test_free_text_longer_than_any_vanity_plate_is_left_unread(camera):
+    camera.drive("FRESHBREADS")
+    assert camera.texts() == [None]
+
+
+def test_unsteady_free_text_is_left_unread(camera):
+    camera.drive("", slots=(0.65 * text_slots("BAKERY") + 0.35 * text_slots("BAKEPY")).astype(np.float32))
+    assert camera.texts() == [None]
+
+
 def test_a_car_parked_for_an_hour_gives_one_pass_and_few_votes(new_camera):
     camera, rng = new_camera(fps=5), np.random.default_rng(0)
     reads = [camera.read(text, 250 + shift) for text in ("AB12CDE", "AB12CDF") for shift in (0, 1)]

@@ -11,7 +11,6 @@ us-al:
     nannnna: 10
     nnannnn: 10
     nnnnaan: 10
-    xxxxxx: 10
 
 us-ak:
   name: Alaska
@@ -30,7 +29,7 @@ us-az:
     ananaa: 10
     nnanaa: 5
     nnn aaa: 10
-    xxx xxx: 10
+    naa naa: 10
 
 us-ar:
   name: Arkansas
