@@ -9,7 +9,7 @@ from lprd._ext import patches
 from lprd.values import Floats, Picture
 
 LOCATOR_SHAPE = (32, 64)
-READER_SHAPE = (32, 128)
+READER_SHAPE = (32, 144)
 # The reader's patch shows characters this high, and a row at most this wide.
 ROW_HEIGHT, ROW_WIDTH = 22, 104
 

@@ -10,10 +10,10 @@ from lprd.recognition.networks.session import Session
 from lprd.recognition.stages import Regions, Scene
 from lprd.values import Box, Floats
 
-MODEL = "locator.onnx"
+MODEL, GLANCE_MODEL = "locator.onnx", "glance.onnx"
 OUTPUTS = 2 + 3 * 8
 
-# Logits. The first view is rough, so it only has to be worth a closer one.
+# Logits. The glance is rough, so it only has to be worth a closer one.
 _WORTH_A_LOOK, _PLATE = -2.5, -1.5
 # A guess that overlaps the last one this much has settled.
 _SETTLED = 0.7
@@ -31,14 +31,15 @@ class _Guess(NamedTuple):
 class Locator:
     def __init__(self, models: Models) -> None:
         self._session = Session(models.path(MODEL), geometry.LOCATOR_SHAPE, OUTPUTS)
+        self._glance = Session(models.path(GLANCE_MODEL), geometry.LOCATOR_SHAPE, OUTPUTS)
 
     def reject(self, scene: Scene, regions: Regions) -> Regions:
         if scene.cropped:
             # The caller says that this is a plate, so the only question is where its rows are.
-            views, floors = geometry.whole_views(regions.boxes), (-np.inf, -np.inf)
+            first, floor = _guess(self._session, scene, geometry.whole_views(regions.boxes), -np.inf), -np.inf
         else:
-            views, floors = geometry.first_views(regions.boxes), (_WORTH_A_LOOK, _PLATE)
-        moving = _distinct([guess for _, guess in self._guess(scene, views, floors[0])], 0.7)
+            first, floor = _guess(self._glance, scene, geometry.first_views(regions.boxes), _WORTH_A_LOOK), _PLATE
+        moving = _distinct([guess for _, guess in first], 0.7)
         settled = []
         for look in range(1, _MOST_CLOSE_LOOKS + 1):
             if not moving:
@@ -46,7 +47,7 @@ class Locator:
             row_counts = np.array([len(guess.rows) for guess in moving], np.float32)
             views = geometry.close_views(np.array([guess.block for guess in moving]), row_counts)
             earlier, moving = moving, []
-            for index, guess in self._guess(scene, views, floors[1]):
+            for index, guess in _guess(self._session, scene, views, floor):
                 if look == _MOST_CLOSE_LOOKS or guess.box.overlap(earlier[index].box) >= _SETTLED:
                     settled.append(guess)
                 else:
@@ -56,20 +57,21 @@ class Locator:
         scores = np.array([guess.score for guess in plates], np.float32)
         return Regions(boxes, scores, tuple(guess.rows for guess in plates))
 
-    def _guess(self, scene: Scene, views: Floats, floor: float) -> list[tuple[int, _Guess]]:
-        outputs = self._session.look(scene, views)[:, 0]
-        passed = [(index, *logits) for index, logits in enumerate(outputs[:, :2].tolist()) if logits[0] > floor]
-        if not passed:
-            return []
-        corners = geometry.from_view(views, outputs[:, 2:].reshape(-1, 12, 2)).reshape(-1, 3, 4, 2)
-        guesses = []
-        for index, score, two_rows in passed:
-            rows = corners[index, 1:] if two_rows > 0 else corners[index, :1]
-            points = rows.ravel().tolist()
-            xs, ys = points[::2], points[1::2]
-            box = Box(round(min(xs)), round(min(ys)), round(max(xs) - min(xs)), round(max(ys) - min(ys)))
-            guesses.append((index, _Guess(score, rows, geometry.block(rows), box)))
-        return guesses
+
+def _guess(session: Session, scene: Scene, views: Floats, floor: float) -> list[tuple[int, _Guess]]:
+    outputs = session.look(scene, views)[:, 0]
+    passed = [(index, *logits) for index, logits in enumerate(outputs[:, :2].tolist()) if logits[0] > floor]
+    if not passed:
+        return []
+    corners = geometry.from_view(views, outputs[:, 2:].reshape(-1, 12, 2)).reshape(-1, 3, 4, 2)
+    guesses = []
+    for index, score, two_rows in passed:
+        rows = corners[index, 1:] if two_rows > 0 else corners[index, :1]
+        points = rows.ravel().tolist()
+        xs, ys = points[::2], points[1::2]
+        box = Box(round(min(xs)), round(min(ys)), round(max(xs) - min(xs)), round(max(ys) - min(ys)))
+        guesses.append((index, _Guess(score, rows, geometry.block(rows), box)))
+    return guesses
 
 
 def _distinct(guesses: list[_Guess], same: float) -> list[_Guess]:

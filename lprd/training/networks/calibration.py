@@ -16,7 +16,7 @@ from lprd.training.dataset import Sample
 from lprd.training.networks.examples import Studio
 from lprd.values import Box, Picture
 
-_RENDERED_PLATES, _LOOKALIKES = 500, 5000
+_RENDERED_PLATES, _LOOKALIKES = 500, 1000
 
 
 def fit_plateness(rng: np.random.Generator, samples: Sequence[Sample], studio: Studio, out: Path) -> None:

@@ -1,4 +1,4 @@
-"""The shapes of the two networks."""
+"""The shapes of the networks."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -87,5 +87,17 @@ def locator_network() -> Network:
         Shape(96, stride=(2, 2)),
         Shape(192, (2, 4), padding=(0, 0)),
         Shape(192, (1, 1), padding=(0, 0), residual=True),
+    ]
+    return Network(shapes, locator.OUTPUTS)
+
+
+def glance_network() -> Network:
+    """The locator's outputs, roughly and at a third of its cost."""
+    shapes = [
+        Shape(32, (4, 4), (4, 4), (0, 0)),
+        Shape(48, stride=(2, 2)),
+        Shape(48, residual=True),
+        Shape(64, stride=(2, 2)),
+        Shape(128, (2, 4), padding=(0, 0)),
     ]
     return Network(shapes, locator.OUTPUTS)

@@ -17,7 +17,7 @@ from lprd.training.networks.reader_task import cut_each
 from lprd.training.render.faces import pick
 from lprd.values import Floats, Picture
 
-CLOSE, LOOSE, NEGATIVE = 56, 56, 80
+PLATES, NEGATIVE = 112, 80
 _HALF_PATCH = torch.tensor(geometry.LOCATOR_SHAPE[::-1]) / 2
 
 
@@ -58,11 +58,15 @@ class LocatorTask:
         negatives: Sequence[View] = (),
         real_share: float = 0.45,
         pool: int = 50_000,
+        model: str = locator.MODEL,
     ) -> None:
+        self._model = model
+        # The glance is never given a close view.
+        self._close = PLATES * 2 // 3 if model == locator.MODEL else 0
         self._rng, self._studio, self._real_share = rng, studio, real_share
         self._real = balanced([example for example in real if example.box.width >= 28])
         self._held_aside = [_target(example) for example in held_aside if example.precision]
-        self._plates = Pool(rng, self._make_plate, uses=30, size=pool)
+        self._plates = Pool(rng, self._make_plate, uses=30 if self._close else 60, size=pool)
         self._negatives, self._hard = list(negatives), list[View]()
         if negatives:
             self._lookalikes = Pool(rng, lambda: _target(studio.lookalike(rng, 0.6)), uses=20, size=pool // 5)
@@ -107,12 +111,12 @@ class LocatorTask:
         mirrored = rng.random(count) < 0.25
         views[mirrored] = views[mirrored][:, [1, 0, 3, 2]]
         pictures = [view.picture for view in real] + [target.example.picture for target in lookalikes]
-        return pictures, np.concatenate([views, self._views(lookalikes, len(lookalikes) * 2 // 3)])
+        return pictures, np.concatenate([views, self._views(lookalikes, len(lookalikes) * self._close // PLATES)])
 
     def _batch(self) -> tuple[list[_Target], Floats, Floats]:
         """The plates, their corners in their views, and their patches followed by the negatives'."""
-        targets = self._plates.draw(CLOSE + LOOSE)
-        pictures, views = [target.example.picture for target in targets], self._views(targets, CLOSE)
+        targets = self._plates.draw(PLATES)
+        pictures, views = [target.example.picture for target in targets], self._views(targets, self._close)
         wanted = geometry.to_view(views, np.stack([target.corners for target in targets]).reshape(-1, 12, 2))
         if self._negatives:
             more_pictures, more_views = self._negative_views()
@@ -121,7 +125,7 @@ class LocatorTask:
 
     def export(self, network: Network, out: Path) -> None:
         patches = np.concatenate([self._batch()[2] for _ in range(3)])
-        export(network, out / locator.MODEL, self._rng.permutation(patches), softmax=False)
+        export(network, out / self._model, self._rng.permutation(patches), softmax=False)
 
     def loss(self, network: Network) -> Tensor:
         targets, wanted, patches = self._batch()
@@ -133,7 +137,7 @@ class LocatorTask:
         # Loose labels are forgiven their own error, in patch pixels.
         errors = (errors - (1 - precision)[:, None, None] ** 2).relu().view(-1, 3, 8).mean(2)
         error = errors[:, 0] * (1 - two_rows) + errors[:, 1:].mean(1) * two_rows
-        weight = precision.sqrt() * torch.tensor([1.0] * CLOSE + [0.45] * LOOSE)
+        weight = precision.sqrt() * torch.where(torch.arange(PLATES) < self._close, 1.0, 0.45)
         loss = (weight * 4 * torch.log1p(error / 4)).mean()
         loss += logistic_loss(plates[:, 1], two_rows, (precision > 0).float())
         if self._negatives:
@@ -144,7 +148,7 @@ class LocatorTask:
         report = ""
         if self._held_aside:
             pictures = [target.example.picture for target in self._held_aside]
-            logits, corners = locate(network, pictures, self._views(self._held_aside, len(pictures)))
+            logits, corners = locate(network, pictures, self._views(self._held_aside, len(pictures) * bool(self._close)))
             blocks = np.stack([target.corners[0] for target in self._held_aside])
             errors = np.abs(corners[:, 0] - blocks).mean(axis=(1, 2)) / geometry.sizes(blocks)[:, 1]
             report = f"plates kept {np.mean(logits[:, 0] > 0):.1%}, corner error {np.median(errors):.3f} heights"
@@ -159,6 +163,6 @@ class LocatorTask:
         tempting = np.argsort(-logits[:, 0])[: len(drawn) // 25 + 1]
         close = geometry.close_views(corners[tempting, 0], np.ones(len(tempting), np.float32))
         for index, view in zip(tempting, close, strict=True):
-            self._hard += [drawn[index], View(drawn[index].picture, view)]
+            self._hard += [drawn[index], View(drawn[index].picture, view)][: 2 if self._close else 1]
         del self._hard[:-30_000]
         return float(np.mean(logits[:, 0] > 0))

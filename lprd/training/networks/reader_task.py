@@ -75,7 +75,7 @@ class ReaderTask:
             example = pick(rng, self._real)
             example = worsened(rng, example, 0.4) if rng.random() < 0.7 else example
         elif kind < 0.99 or not self._studio.backdrops:
-            example = self._studio.plate(rng, 0.2)
+            example = self._studio.plate(rng, 0.25)
         else:
             # Anywhere in a picture without plates: there is nothing to read.
             backdrop = pick(rng, self._studio.backdrops)
@@ -110,11 +110,11 @@ class ReaderTask:
         spread = rng.uniform(0.3, 1.3, (count, 1))
         width, height = geometry.sizes(quads).T
         local = np.repeat(geometry.SIGNS[None], count, axis=0)
-        ends = (rng.normal(0.015, 0.08, (count, 2)) * spread).clip(-0.16, 0.3)
+        ends = (rng.laplace(0.015, 0.08, (count, 2)) * spread).clip(-0.28, 0.4)
         local[..., 0] += ends[:, [0, 1, 1, 0]] * geometry.SIGNS[:, 0]
         local[..., 0] += rng.normal(0, 0.2, (count, 1)) * spread * (height / width)[:, None] * geometry.SIGNS[:, 1]
         local[..., 1] *= np.exp(rng.normal(0.02, 0.09, (count, 1)) * spread)
-        local[..., 1] += (rng.normal(0, 0.12, (count, 2))[:, [0, 1, 1, 0]] + rng.normal(0, 0.05, (count, 4))) * spread
+        local[..., 1] += (rng.laplace(0, 0.1, (count, 2)).clip(-0.4, 0.4)[:, [0, 1, 1, 0]] + rng.normal(0, 0.05, (count, 4))) * spread
         return geometry.from_frame(quads, local)
 
     def review(self, network: Network) -> str:

@@ -1,6 +1,5 @@
 """Trains the shipped networks from nothing."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,19 +8,23 @@ import numpy as np
 import torch
 
 from lprd.recognition.models import Models
+from lprd.recognition.networks.locator import GLANCE_MODEL
 from lprd.training.dataset import read_labels
 from lprd.training.networks.calibration import fit_plateness
 from lprd.training.networks.examples import Example, Studio, real_examples
 from lprd.training.networks.fitting import Schedule, fit
 from lprd.training.networks.glyphs import harvest
-from lprd.training.networks.layers import locator_network, reader_network
+from lprd.training.networks.layers import glance_network, locator_network, reader_network
 from lprd.training.networks.locator_task import LocatorTask
 from lprd.training.networks.negatives import mine_negatives
 from lprd.training.networks.reader_task import ReaderTask
 from lprd.training.networks.relabel import tightened
 from lprd.training.render.faces import Faces
 
-DRAFT, LOCATOR, READER = Schedule(10_000, 3e-3), Schedule(50_000), Schedule(70_000)
+DRAFT = Schedule(10_000, 3e-3)
+LOCATOR = Schedule(32_000, cooling=0.7)
+GLANCE = Schedule(20_000, 3e-3)
+READER = Schedule(58_000, cooling=0.7)
 
 
 def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -> None:
@@ -39,8 +42,11 @@ def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -
     frames, other_frames, crops, other_crops = (tightened(draft, examples) for examples in sets)
 
     negatives = mine_negatives(rng, scenes + read_labels(data / "empty", "fit"), Models(out))
-    task = LocatorTask(rng, studio, frames + _with_rows(crops)[::2], other_frames, negatives)
-    task.export(fit(copy.deepcopy(draft), task, LOCATOR, checkpoints / "locator.pt"), out)
+    plates = frames + _with_rows(crops)[::2]
+    task = LocatorTask(rng, studio, plates, other_frames, negatives)
+    task.export(fit(draft, task, LOCATOR, checkpoints / "locator.pt"), out)
+    task = LocatorTask(rng, studio, plates, other_frames, negatives, model=GLANCE_MODEL)
+    task.export(fit(glance_network(), task, GLANCE, checkpoints / "glance.pt"), out)
 
     studio.materials = replace(studio.materials, faces=faces.with_glyphs(harvest(crops)))
     reading = ReaderTask(rng, studio, crops, other_crops)

@@ -36,7 +36,7 @@ def degrade(rng: np.random.Generator, picture: Picture, text_height: float, seve
         picture = np.asarray(cv2.GaussianBlur(picture, (0, 0), sigma))
     if rng.random() < 0.14:
         picture = _motion_blur(rng, picture, severity * text_height * rng.uniform(0.06, 0.25))
-    if rng.random() < 0.04:
+    if rng.random() < 0.04 and text_height > 12:
         picture = picture.copy()
         picture[::2] = np.roll(picture[::2], max(round(severity * text_height * rng.uniform(0, 0.12)), 1), axis=1)
     if rng.random() < 0.08:

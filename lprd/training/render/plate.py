@@ -174,7 +174,7 @@ def _blank(
             decorator.band(start, end, 0, height)
     for start, room in zip((left - marks[0] - 1, left + block[0] + 1), marks, strict=True):
         if room:
-            decorator.side_mark(start, start + room, above, block[1])
+            decorator.side_mark(start, start + room, above + rng.random() * (block[1] - UNIT), UNIT)
 
     header = rng.random() < look.dark_header + look.artwork * 0.2
     if header:
@@ -183,6 +183,9 @@ def _blank(
         decorator.legend(2, above * (0.8 if header else 1), 235 if header else decorator.tone(0.5))
         if rng.random() < 0.75:
             decorator.legend(height - below, height - 2, decorator.tone(0.5))
+    if rng.random() < look.expiry_date:
+        date = f"{random_text(rng, 2, 1)} {random_text(rng, 2, 1)}"
+        decorator.small_print(date, width * rng.uniform(0.45, 0.8), height - below / 2, below * 0.6, width / 2, ink)
     if rng.random() < look.stickers:
         decorator.stickers(above, below)
     if rng.random() < 0.6:

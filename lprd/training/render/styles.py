@@ -21,6 +21,7 @@ class Style:
     artwork: float = 0.0
     side_marks: float = 0.03
     stickers: float = 0.0
+    expiry_date: float = 0.0
     two_rows: float = 0.15
     light_on_dark: float = 0.04
     free_text: float = 0.2
@@ -120,6 +121,7 @@ STYLES = {
         free_text=0.08,
     ),
     "vn": Style(1, "vn", ("european", "german"), separators=("dash", "dot"), two_rows=0.6),
+    "id": Style(2, "id", ("european", "any"), below=(0.6, 1.0), expiry_date=1, two_rows=0, light_on_dark=0.6),
     "au": Style(
         2,
         "au",
