@@ -25,6 +25,7 @@ STAGES = {
     "haar": Stage("reject", "haar:HaarCascade"),
     "locator": Stage("reject", "networks.locator:Locator", locates=True),
     "reader": Stage("read", "networks.reader:RowReader"),
+    "wang-lee": Stage("read", "wang_lee:WangLeeReader"),
     "morphology": Stage("propose", "negri.morphology:Morphology"),
     "clues": Stage("reject", "negri.clues:Clues"),
     "negri-rbf": Stage("read", "negri.reader:rbf_reader"),
@@ -34,6 +35,7 @@ STAGES = {
 
 ENGINES = {
     "default": ("scan", "haar", "locator", "reader"),
+    "wang-lee": ("scan", "haar", "wang-lee"),
     "negri": ("morphology", "clues", "negri-rbf"),
 }
 

@@ -1,6 +1,7 @@
 """Verifies plate regions with boosted Haar-like features (Wang and Lee, section III-C)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,6 +32,8 @@ def sift_plates(cascades: Sequence[Rejecters], tables: Tables, boxes: Floats) ->
 class HaarCascade:
     def __init__(self, models: Models) -> None:
         self._cascades = load_rejecters(models, MODEL)
+        fine = self._cascades[:2][-1]
+        self._scorer = replace(fine, thresholds=np.full_like(fine.thresholds, -np.inf))
 
     def reject(self, scene: Scene, regions: Regions) -> Regions:
         if not len(regions):
@@ -42,3 +45,9 @@ class HaarCascade:
             # An earlier stage has found the text, which is closer than any move.
             return regions.take(survivors.origins)
         return Regions(survivors.boxes * scale, survivors.scores)
+
+    def scores(self, scene: Scene, boxes: Floats) -> Floats:
+        """How much each box looks like a plate, whichever stage gave it: about half the log of the odds."""
+        scaled = np.ascontiguousarray(boxes / scene.scale, np.float32)
+        _, scores, origins = self._scorer.sift(summed_area_tables(scene.search), scaled)
+        return scores[np.argsort(origins)]

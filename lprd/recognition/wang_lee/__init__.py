@@ -1,0 +1,58 @@
+"""Wang and Lee's segmentation and recognition of plate characters (section IV)."""
+
+from collections.abc import Iterator
+
+from lprd.recognition.haar import HaarCascade
+from lprd.recognition.models import Models
+from lprd.recognition.stages import Reading, Regions, Scene
+from lprd.recognition.wang_lee.characters import CharacterClassifier
+from lprd.recognition.wang_lee.text import TextReader
+from lprd.recognition.wang_lee.weighing import Weights
+from lprd.values import Box
+
+# Regions come likeliest first. Reading ends when this many running hold no plate, or that many after a plate.
+PATIENCE, LATER_PATIENCE = 4, 2
+# Bounds the work on a page of print.
+MOST_READ = 16
+# After the first, a region that looks less like a plate than this could not be reported whatever it said.
+LEAST_LOOK = -0.5
+# A plate read this surely is not read again from another region.
+SURE = 0.9
+
+
+class WangLeeReader:
+    def __init__(self, models: Models) -> None:
+        self._texts = TextReader(CharacterClassifier.load(models), Weights.load(models))
+        self._haar = HaarCascade(models)
+
+    def read(self, scene: Scene, regions: Regions) -> list[Reading]:
+        if scene.cropped:
+            texts = (self._texts.read(scene.luma, box) for box in regions.boxes)
+            return [Reading(text.box, text.slots) for text in texts if text]
+        kept: list[Reading] = []
+        for _, reading in sorted(self._readings(scene, regions), key=lambda entry: -entry[0]):
+            if not any(_same_plate(reading.box, other.box) for other in kept):
+                kept.append(reading)
+        return kept
+
+    def _readings(self, scene: Scene, regions: Regions) -> Iterator[tuple[float, Reading]]:
+        settled: list[Box] = []
+        boxes, patience = regions.boxes[:MOST_READ], PATIENCE
+        for rank, (box, look) in enumerate(zip(boxes, self._haar.scores(scene, boxes).tolist(), strict=True)):
+            region = Box(*box.astype(int).tolist())
+            if (rank and look < LEAST_LOOK) or any(_same_plate(region, plate) for plate in settled):
+                continue
+            patience -= 1
+            if text := self._texts.read(scene.luma, box):
+                plate, plateness = text.box, self._texts.weights.plateness(text.slots, look)
+                cut = plate.x < 0 or plate.x + plate.width > scene.luma.shape[1]
+                yield text.evidence, Reading(plate, text.slots, plateness, cut)
+                if plateness > SURE:
+                    settled.append(plate)
+                    patience = LATER_PATIENCE
+            if not patience:
+                return
+
+
+def _same_plate(one: Box, other: Box) -> bool:
+    return one.shared_area(other) > 0.5 * min(one.width * one.height, other.width * other.height)

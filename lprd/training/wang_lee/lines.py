@@ -1,0 +1,115 @@
+"""Straightened rows whose characters are known: from the renderer, or found from a plate's text alone."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from lprd.alphabet import NOTHING, SYMBOLS, fold
+from lprd.recognition.haar import HaarCascade
+from lprd.recognition.models import Models
+from lprd.recognition.scan import RunScan
+from lprd.recognition.stages import Scene
+from lprd.recognition.svm import Labels
+from lprd.recognition.wang_lee.characters import CharacterClassifier, verify
+from lprd.recognition.wang_lee.rows import Row, find_rows
+from lprd.recognition.wang_lee.segmentation import HEIGHT, MARGIN, Spans
+from lprd.training.alignment import align
+from lprd.training.boosting.cascade import BACKGROUND, UNSURE
+from lprd.training.boosting.plates import SQUATTEST
+from lprd.training.dataset import Sample
+from lprd.training.networks.examples import Example
+from lprd.training.render.scene import Shot
+from lprd.values import Box, Floats, Picture
+
+# A candidate is the character if they share this much of their joint width, and nothing if they share under MISFIT.
+FIT, MISFIT = 0.78, 0.68
+# Blur widens a thin stroke, so widths are compared as if they were this much greater.
+SLACK = 6
+
+
+class Line(NamedTuple):
+    strip: Picture
+    # (n, 2): the left and right edge of each character. A row that is not text has none.
+    edges: Floats
+    labels: Labels
+
+    def overlaps(self, spans: Spans) -> Floats:
+        """For each candidate and character, the share of their joint width that they have in common."""
+        ours, theirs = spans[:, None], self.edges[None]
+        shared = np.minimum(ours[..., 1], theirs[..., 1]) - np.maximum(ours[..., 0], theirs[..., 0])
+        joint = np.maximum(ours[..., 1], theirs[..., 1]) - np.minimum(ours[..., 0], theirs[..., 0])
+        return np.asarray((shared + SLACK) / (joint + SLACK), np.float32)
+
+    def owners(self, spans: Spans) -> NDArray[np.intp]:
+        """For each candidate, the character that it is, or BACKGROUND or UNSURE."""
+        if not len(self.edges):
+            return np.full(len(spans), BACKGROUND)
+        overlaps = self.overlaps(spans)
+        best = overlaps.max(axis=1)
+        return np.where(best >= FIT, overlaps.argmax(axis=1), np.where(best < MISFIT, BACKGROUND, UNSURE))
+
+
+def blank_line(row: Row) -> Line:
+    return Line(row.strip, np.zeros((0, 2), np.float32), np.zeros(0, np.intp))
+
+
+def loose_region(box: Box, rng: np.random.Generator) -> Floats:
+    """As the plate rejecters might give it."""
+    centre = np.array([box.x + box.width / 2, box.y + box.height / 2]) + rng.normal(0, (0.04, 0.02)) * box.width
+    size = np.array([box.width, min(box.height, box.width / SQUATTEST)]) * np.exp(rng.normal(0, 0.1))
+    return np.array([*(centre - size / 2), *size], np.float32)
+
+
+def rendered_lines(shot: Shot, rng: np.random.Generator) -> Iterator[Line]:
+    for row in next(find_rows(shot.picture, loose_region(shot.box, rng)), []):
+        to_strip = np.linalg.inv(row.to_frame)
+        for truth in shot.rows:
+            # The renderer counts from pixel edges, and the warp from pixel centres.
+            corners = cv2.perspectiveTransform(truth.characters - 0.5, to_strip) + 0.5
+            strays = np.abs(corners[..., 1] - MARGIN - HEIGHT * np.array([0, 0, 1, 1]))
+            edges = (corners[:, [0, 1], 0] + corners[:, [3, 2], 0]) / 2
+            if strays.mean() < 3 and strays.max() < 7 and edges.min() > 2 and edges.max() < row.strip.shape[1] - 2:
+                labels = np.array([SYMBOLS.index(symbol) for symbol in fold(truth.text)])
+                yield Line(row.strip, edges, labels) if _is_lit(row.strip, edges) else blank_line(row)
+
+
+def _is_lit(strip: Picture, edges: Floats) -> bool:
+    """In the wrong polarity, the gaps between the characters are the brightest columns."""
+    columns = strip[MARGIN : MARGIN + HEIGHT].mean(axis=0)
+    gaps = ((edges[1:, 0] + edges[:-1, 1]) / 2).astype(int)
+    return bool(columns[gaps].mean() < columns[int(edges[0, 0]) : int(edges[-1, 1])].mean()) if len(gaps) else False
+
+
+def aligned_lines(classifier: CharacterClassifier, example: Example, rng: np.random.Generator) -> list[Line]:
+    """The plate's rows, if the classifier can place its text on their candidates."""
+    for rows in find_rows(example.picture, loose_region(example.box, rng)):
+        middle = np.array([[(rows[0].strip.shape[1] / 2, MARGIN)]], np.float32)
+        rows.sort(key=lambda row: float(cv2.perspectiveTransform(middle, row.to_frame)[0, 0, 1]))
+        found = [classifier.recognise(row.strip, *verify(classifier.rejecters, row.strip)) for row in rows]
+        # Two rows are aligned as one long one.
+        spans = np.concatenate([characters.spans + 10_000 * number for number, characters in enumerate(found)])
+        slots = np.concatenate([characters.slots for characters in found])
+        labels = align("".join(example.texts), spans, slots)
+        # A character that was forced onto a scrap would teach the wrong thing.
+        if labels is None or slots[labels != NOTHING, NOTHING].max() > 0.995:
+            continue
+        own = [(labels != NOTHING) & (spans[:, 0] // 10_000 == number) for number in range(len(rows))]
+        return [
+            Line(row.strip, (spans[chosen] % 10_000).astype(np.float32), labels[chosen])
+            for row, chosen in zip(rows, own, strict=True)
+            if chosen.any()
+        ]
+    return []
+
+
+def background_regions(samples: Iterable[Sample], models: Models, most: int) -> Iterator[tuple[Picture, Floats]]:
+    """What the plate rejecters let through, away from every labelled plate."""
+    scan, haar = RunScan(models), HaarCascade(models)
+    for sample in samples:
+        scene = Scene(sample.picture())
+        for box in haar.reject(scene, scan.propose(scene)).boxes[:most]:
+            if not any(plate.pixels.shared_area(Box(*box.astype(int).tolist())) for plate in sample.plates):
+                yield scene.luma, box

@@ -1,0 +1,63 @@
+"""Fits the logistic models that weigh characters and whole texts."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lprd.recognition.haar import HaarCascade
+from lprd.recognition.models import Models
+from lprd.recognition.scan import RunScan
+from lprd.recognition.stages import Scene
+from lprd.recognition.wang_lee.characters import CharacterClassifier, verify
+from lprd.recognition.wang_lee.suppression import suppress
+from lprd.recognition.wang_lee.text import TextReader
+from lprd.recognition.wang_lee.weighing import SIZES, character_traits, logistic, plate_traits
+from lprd.training.dataset import Sample
+from lprd.training.wang_lee.lines import Line
+from lprd.values import Box, Floats
+
+RIDGE = 0.1
+# Scenes without plates are few among the samples, and most of a real day.
+EMPTY_SCENE_WEIGHT = 6.0
+REGIONS_A_SCENE = 4
+
+
+def fit_logistic(samples: Floats, truth: NDArray[np.bool_], shares: Floats) -> Floats:
+    """By Newton's method."""
+    weights = np.zeros(samples.shape[1])
+    for _ in range(20):
+        chances = logistic(samples @ weights)
+        curvature = (samples.T * shares * chances * (1 - chances)) @ samples + RIDGE * np.eye(len(weights))
+        weights += np.linalg.solve(curvature, samples.T @ (shares * (truth - chances)) - RIDGE * weights)
+    return weights.astype(np.float32)
+
+
+def fit_character_weights(classifier: CharacterClassifier, lines: Iterable[Line]) -> Floats:
+    """The lines must be new to the classifier, or it would be trusted too far."""
+    traits, truth = [np.empty((0, SIZES["character"]), np.float32)], [np.empty(0, np.bool_)]
+    for line in lines:
+        row = suppress(classifier.recognise(line.strip, *verify(classifier.rejecters, line.strip)))
+        if len(row.spans) > 1 and len(line.labels):
+            traits.append(character_traits(line.strip, row))
+            truth.append(line.overlaps(row.spans).max(axis=1) > 0.6)
+    samples = np.concatenate(traits)
+    return fit_logistic(samples, np.concatenate(truth), np.ones(len(samples), np.float32))
+
+
+def fit_plate_weights(reader: TextReader, scenes: Iterable[Sample], models: Models) -> Floats:
+    scan, haar = RunScan(models), HaarCascade(models)
+    traits, truth, shares = [], [], []
+    for sample in scenes:
+        scene = Scene(sample.picture())
+        boxes = haar.reject(scene, scan.propose(scene)).boxes[:REGIONS_A_SCENE]
+        texts: list[Box] = []
+        for box, look in zip(boxes, haar.scores(scene, boxes), strict=True):
+            text = reader.read(scene.luma, box)
+            if text is None or any(text.box.shared_area(other) for other in texts):
+                continue
+            texts.append(text.box)
+            traits.append(plate_traits(text.slots, look))
+            truth.append(any(plate.pixels.shared_area(text.box) for plate in sample.plates))
+            shares.append(1 if sample.plates else EMPTY_SCENE_WEIGHT)
+    return fit_logistic(np.array(traits).reshape(-1, SIZES["plate"]), np.array(truth), np.array(shares, np.float32))
