@@ -4,6 +4,11 @@ from libc.math cimport hypotf, sqrtf
 from libc.stdint cimport uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
 
+
+cdef extern from "vectors.h":
+    ctypedef void dispatched "DISPATCHED_VOID"
+
+
 cdef enum:
     # Keeps a column's sum within 16 bits.
     MOST_SHRINK = 64
@@ -28,10 +33,21 @@ cdef inline float clamp(float value, float low, float high) noexcept nogil:
     return value if value < high else high
 
 
-cdef void shrink(Source part, int across, int down, uint16_t* sums, uint8_t* out) noexcept nogil:
+cdef inline void average(const uint16_t* sums, int across, unsigned int share, uint8_t* out, int width) noexcept nogil:
+    """`share` is one cell's share of the mean, in 22 fractional bits."""
+    cdef unsigned int total
+    cdef int x, step
+    for x in range(width):
+        total = 0
+        for step in range(across):
+            total += sums[x * across + step]
+        out[x] = (total * share + (1 << 21)) >> 22
+
+
+cdef dispatched shrink(Source part, int across, int down, uint16_t* sums, uint8_t* out) noexcept nogil:
     """Means of `across` by `down` cells."""
-    cdef int width = part.width // across, x, y, step
-    cdef unsigned int total, reciprocal = (1 << 22) // (across * down)
+    cdef int width = part.width // across, x, y
+    cdef unsigned int share = (1 << 22) // (across * down)
     cdef const uint8_t* row
     for y in range(part.height // down):
         row = part.pixels + y * down * part.stride
@@ -41,19 +57,21 @@ cdef void shrink(Source part, int across, int down, uint16_t* sums, uint8_t* out
             row += part.stride
             for x in range(part.width):
                 sums[x] += row[x]
-        if across == 2:
-            for x in range(width):
-                out[x] = ((sums[2 * x] + sums[2 * x + 1]) * reciprocal + (1 << 21)) >> 22
+        # Only a loop of known stride vectorises.
+        if across == 1:
+            average(sums, 1, share, out, width)
+        elif across == 2:
+            average(sums, 2, share, out, width)
+        elif across == 3:
+            average(sums, 3, share, out, width)
+        elif across == 4:
+            average(sums, 4, share, out, width)
         else:
-            for x in range(width):
-                total = 0
-                for step in range(across):
-                    total += sums[x * across + step]
-                out[x] = (total * reciprocal + (1 << 21)) >> 22
+            average(sums, across, share, out, width)
         out += width
 
 
-cdef void interpolate(
+cdef dispatched interpolate(
     Source source, const float* xs, const float* ys, float* out, int width, int height
 ) noexcept nogil:
     """Bilinear, both between the four corners and between pixels. Beyond the edge, the edge repeats."""
@@ -95,7 +113,7 @@ cdef void interpolate(
         out += width
 
 
-cdef void standardise(float* patch, int width, int height) noexcept nogil:
+cdef dispatched standardise(float* patch, int width, int height) noexcept nogil:
     """By the mean and deviation of the middle, where the text is, so that a bright lamp beside it changes nothing."""
     cdef long long total = 0, squares = 0
     cdef int x, y, level, row_total, row_squares, count = 0

@@ -6,6 +6,7 @@ A quad is four corners, clockwise from top left. Every function takes and return
 import numpy as np
 
 from lprd._ext import patches
+from lprd._ext import quads as compiled
 from lprd.values import Floats, Picture
 
 LOCATOR_SHAPE = (32, 64)
@@ -20,6 +21,8 @@ _UNIT_VIEW = SIGNS * np.array([0.5, 0.25], np.float32)
 _TO_AXES = np.vstack([np.ones(4), SIGNS.T, SIGNS.prod(axis=1)]).astype(np.float32) / 4
 _FROM_AXES = np.ascontiguousarray(4 * _TO_AXES.T)
 
+block, close_views = compiled.block, compiled.close_views
+
 
 def cut(picture: Picture, quads: Floats, shape: tuple[int, int]) -> Floats:
     out = np.empty((len(quads), *shape), np.float32)
@@ -29,10 +32,6 @@ def cut(picture: Picture, quads: Floats, shape: tuple[int, int]) -> Floats:
 
 def axes(quads: Floats) -> Floats:
     return _TO_AXES @ quads
-
-
-def from_axes(vectors: Floats) -> Floats:
-    return _FROM_AXES @ vectors
 
 
 def sizes(quads: Floats) -> Floats:
@@ -45,7 +44,7 @@ def scaled(quads: Floats, across: Floats | float, down: Floats | float) -> Float
     vectors = axes(quads)
     vectors[:, 1::2] *= np.reshape(across, (-1, 1, 1))
     vectors[:, 2:] *= np.reshape(down, (-1, 1, 1))
-    return from_axes(vectors)
+    return _FROM_AXES @ vectors
 
 
 def box_quads(boxes: Floats) -> Floats:
@@ -71,30 +70,6 @@ def _upright_views(boxes: Floats, widths: Floats) -> Floats:
     return np.asarray(boxes[:, None, :2] + boxes[:, None, 2:] / 2 + widths[:, None, None] * _UNIT_VIEW, np.float32)
 
 
-def block(rows: Floats) -> Floats:
-    """The quad around one plate's rows."""
-    if len(rows) == 1:
-        return np.asarray(rows[0])
-    vectors = axes(rows)
-    centre, along = vectors[:, 0].mean(axis=0), vectors[:, 1].sum(axis=0)
-    along /= np.hypot(*along) + 1e-6
-    frame = np.array([along, (-along[1], along[0])])
-    local = (rows.reshape(-1, 2) - centre) @ frame.T
-    return np.asarray(np.where(SIGNS < 0, local.min(axis=0), local.max(axis=0)) @ frame + centre, np.float32)
-
-
-def close_views(blocks: Floats, row_counts: Floats) -> Floats:
-    """Views turned and stretched to fit each block of text, with the plate's edges just in sight."""
-    vectors = axes(blocks)
-    width, height = sizes(blocks).T
-    along = vectors[:, 1] / width[:, None]
-    view_height = height * (4.4 - 1.2 * row_counts)
-    vectors[:, 1] = along * np.maximum(1.55 * width, view_height)[:, None]
-    vectors[:, 2] = along[:, ::-1] * np.array([-1, 1], np.float32) * view_height[:, None]
-    vectors[:, 3] = 0
-    return from_axes(vectors)
-
-
 def from_view(views: Floats, points: Floats) -> Floats:
     """Takes (n, points, 2), which run from -1 to 1 across each parallelogram view, to the picture."""
     vectors = axes(views)
@@ -114,6 +89,4 @@ def to_view(views: Floats, points: Floats) -> Floats:
 
 def reading_views(rows: Floats) -> Floats:
     """A long row fills the patch. A short one is widened a little, and is shown with more of its surroundings."""
-    width, height = sizes(rows).T
-    shown = np.clip(1.4 * ROW_HEIGHT * width / height, ROW_WIDTH / 3, ROW_WIDTH)
-    return scaled(rows, READER_SHAPE[1] / shown, READER_SHAPE[0] / ROW_HEIGHT)
+    return compiled.reading_views(rows, *READER_SHAPE, ROW_HEIGHT, ROW_WIDTH)

@@ -1,5 +1,6 @@
 """Writes a network as an 8-bit ONNX model, with its full weights beside it for fine-tuning."""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,6 +35,8 @@ def export(network: Network, path: Path, patches: Floats, *, softmax: bool) -> N
     """`patches` are typical inputs, from which the range of each layer is measured."""
     weights = {name: tensor.half() if tensor.dim() == 2 else tensor for name, tensor in network.state_dict().items()}
     save_arrays(path.with_name(_weights_name(path.name)), {name: tensor.numpy() for name, tensor in weights.items()})
+    # The quantiser advises, through the root logger, a step that these plain graphs do not need.
+    logging.getLogger().addFilter(_is_not_advice)
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "float.onnx")
         onnx.save(_graph(network, patches.shape[1:], softmax), source)
@@ -42,7 +45,7 @@ def export(network: Network, path: Path, patches: Floats, *, softmax: bool) -> N
             path,
             _Batches(patches),
             quant_format=quantization.QuantFormat.QOperator,
-            op_types_to_quantize=["Conv", "Relu", "Add"],
+            op_types_to_quantize=["Conv", "Relu", "Add", "Reshape", "Transpose"],
             nodes_to_exclude=["bias"],
             per_channel=True,
             # Seven-bit weights cannot overflow the 16-bit sums of processors without VNNI.
@@ -51,6 +54,10 @@ def export(network: Network, path: Path, patches: Floats, *, softmax: bool) -> N
             weight_type=quantization.QuantType.QInt8,
             extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
         )
+
+
+def _is_not_advice(record: logging.LogRecord) -> bool:
+    return "pre-processing" not in str(record.msg)
 
 
 class _Batches:
@@ -76,13 +83,25 @@ def _graph(network: Network, shape: tuple[int, ...], softmax: bool) -> onnx.Mode
         nodes[-1].attribute.extend(helper.make_attribute(key, value) for key, value in attributes.items())
         return name
 
+    def reshaped(name: str, *sides: int) -> str:
+        return node("Reshape", name, constant(torch.tensor([0, *sides])))
+
     features = INPUT
     for layer in network.layers:
         norm = layer.norm.state_dict()
         gain = norm["weight"] / (norm["running_var"] + layer.norm.eps).sqrt()
         kernel, bias = layer.kernel() * gain[:, None, None, None], norm["bias"] - gain * norm["running_mean"]
         spacing = {"strides": layer.shape.stride, "pads": layer.shape.padding * 2, "dilations": layer.shape.dilation}
-        active = node("Relu", node("Conv", features, constant(kernel), constant(bias), name="", **spacing))
+        if features == INPUT:
+            # onnxruntime is slow on one channel, so four neighbouring pixels are passed off as four channels.
+            stride, padding = layer.shape.stride[0], layer.shape.padding[0]
+            grouped = node("Transpose", reshaped(INPUT, shape[0], shape[1] // 4, 4), perm=(0, 3, 1, 2))
+            weights = constant(_for_groups_of_four(kernel, stride, padding)), constant(bias.repeat(4 // stride))
+            active = node("Relu", node("Conv", grouped, *weights, strides=(stride, 1), pads=(padding,) * 4))
+            pixels = reshaped(node("Transpose", active, perm=(0, 2, 3, 1)), shape[0] // stride, -1, len(bias))
+            active = node("Transpose", pixels, perm=(0, 3, 1, 2))
+        else:
+            active = node("Relu", node("Conv", features, constant(kernel), constant(bias), name="", **spacing))
         features = node("Add", features, active) if layer.shape.residual else active
     # The head stays in floating point: corners and probabilities need more than 256 levels.
     steps = node("Squeeze", node("Transpose", features, perm=(0, 2, 3, 1)), constant(torch.tensor([1])))
@@ -97,3 +116,11 @@ def _graph(network: Network, shape: tuple[int, ...], softmax: bool) -> onnx.Mode
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     helper.set_model_props(model, {"format_version": str(FORMAT_VERSION)})
     return model
+
+
+def _for_groups_of_four(kernel: torch.Tensor, stride: int, padding: int) -> torch.Tensor:
+    """A 4x4 kernel on one channel, as one that takes groups of four pixels and gives all of a group's outputs."""
+    groups = 1 + 2 * padding
+    shifts = range(3 * padding, 3 * padding + 4, stride)
+    wide = torch.cat([torch.nn.functional.pad(kernel[:, 0], (shift, 4 * groups - 4 - shift)) for shift in shifts])
+    return wide.view(-1, 4, groups, 4).permute(0, 3, 1, 2)

@@ -148,7 +148,9 @@ class LocatorTask:
         report = ""
         if self._held_aside:
             pictures = [target.example.picture for target in self._held_aside]
-            logits, corners = locate(network, pictures, self._views(self._held_aside, len(pictures) * bool(self._close)))
+            logits, corners = locate(
+                network, pictures, self._views(self._held_aside, len(pictures) * bool(self._close))
+            )
             blocks = np.stack([target.corners[0] for target in self._held_aside])
             errors = np.abs(corners[:, 0] - blocks).mean(axis=(1, 2)) / geometry.sizes(blocks)[:, 1]
             report = f"plates kept {np.mean(logits[:, 0] > 0):.1%}, corner error {np.median(errors):.3f} heights"

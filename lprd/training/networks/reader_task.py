@@ -114,7 +114,9 @@ class ReaderTask:
         local[..., 0] += ends[:, [0, 1, 1, 0]] * geometry.SIGNS[:, 0]
         local[..., 0] += rng.normal(0, 0.2, (count, 1)) * spread * (height / width)[:, None] * geometry.SIGNS[:, 1]
         local[..., 1] *= np.exp(rng.normal(0.02, 0.09, (count, 1)) * spread)
-        local[..., 1] += (rng.laplace(0, 0.1, (count, 2)).clip(-0.4, 0.4)[:, [0, 1, 1, 0]] + rng.normal(0, 0.05, (count, 4))) * spread
+        local[..., 1] += (
+            rng.laplace(0, 0.1, (count, 2)).clip(-0.4, 0.4)[:, [0, 1, 1, 0]] + rng.normal(0, 0.05, (count, 4))
+        ) * spread
         return geometry.from_frame(quads, local)
 
     def review(self, network: Network) -> str:
