@@ -112,6 +112,7 @@ def _hit_fields(hit: Hit) -> list[tuple[str, str]]:
         "Vehicle": hit.vehicle,
         "State": state,
         "Urgency": hit.priority,
+        "Warning": hit.details.get("warning"),
     }
     return [(name, value) for name, value in fields.items() if value]
 

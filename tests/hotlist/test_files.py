@@ -57,6 +57,8 @@ SAVED_WAYS = {
     "no last line break": TABLE.rstrip(),
     "ctrl-z": TABLE + "\x1a",
     "windows-1252": TABLE.encode("cp1252"),
+    "windows-1252 with colour codes": TABLE.replace("van", "\x1b[31mvans\x1b[0m").encode("cp1252"),
+    "windows-1252 with other colour codes": TABLE.replace("van", "\x1b[31mvan\x1b[0m").encode("cp1252"),
     "utf-8 with a mark": TABLE.encode("utf-8-sig"),
     "utf-16": TABLE.encode("utf-16"),
     "utf-16 without a mark": TABLE.encode("utf-16-le"),

@@ -34,6 +34,10 @@ def test_an_alert_is_one_banner_with_what_an_officer_must_check():
         assert part in text
 
 
+def test_an_alert_says_why_its_entry_is_in_doubt():
+    assert "may have expired" in shown(make_alert(hits=(make_hit(details={"warning": "may have expired"}),)))
+
+
 def test_a_retraction_names_the_plate_that_it_takes_back():
     alert = make_alert()
     retraction = shown(alert, replace(alert, revision=2, type="retraction", text="ABC128", hits=())).split("RETRACTED")[

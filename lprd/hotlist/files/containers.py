@@ -17,9 +17,10 @@ from lprd.hotlist import limits
 
 BLOCK_BYTES = 1 << 19
 # What Excel and Notepad write around the world. Rarer ones would only be wrong guesses.
-USUAL_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"),
-    *("cp1255", "cp1256", "cp1257", "cp874", "cp932", "gb18030", "cp949", "cp950"),
+WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+NARROW_ENCODINGS = [
+    *("utf_8", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp874", "cp932", "gb18030", "cp949", "cp950"),
 ]
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook; save it as .xlsx or CSV",
@@ -137,12 +138,13 @@ def _decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
 def _encoding_of(block: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # A block can end inside a character.
-    sample = block[: (block.rfind(b"\n") + 1) // 4 * 4 if b"\0" in block[:4] else block.rfind(b"\n")]
-    sample = sample if len(block) == BLOCK_BYTES else block
-    fits = from_bytes(sample, cp_isolation=USUAL_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    is_wide = b"\0" in block[:4] or block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # A full block can end inside a character.
+    end = max(block.rfind(b"\n"), block.rfind(b"\r")) if len(block) == BLOCK_BYTES and not is_wide else len(block)
+    usual = WIDE_ENCODINGS if is_wide else NARROW_ENCODINGS
+    fits = from_bytes(block[:end], cp_isolation=usual, threshold=1, preemptive_behaviour=False)
     # Text is hardly ever valid UTF-8 by chance.
-    return min((fit.encoding for fit in fits), key=lambda name: name != "utf_8" or b"\0" in sample[:4], default="utf_8")
+    return min((fit.encoding for fit in fits), key=lambda name: name != "utf_8", default=usual[0])
 
 
 def _decoded_as(encoding: str, blocks: Iterable[bytes]) -> Iterator[str]:
