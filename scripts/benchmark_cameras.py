@@ -2,7 +2,7 @@
 
     python -m scripts.benchmark_cameras LABELLED_VIDEO_FOLDER [one] [sixteen] [1080p] [overload]
 
-The daemon has its defaults, console and self-test included, and shares the machine with the server and the publisher.
+The daemon has a console, a self-test, a hotlist and a webhook, and shares the machine with server and publisher.
 All cameras show the same stream, so their frames and key frames come in the worst way: together.
 """
 
@@ -15,8 +15,10 @@ import time
 from pathlib import Path
 
 from scripts.speed_material import joined
+from tests.servers.receiver import Receiver
 from tests.servers.rtsp import MediaMtx
 from tests.service.running import RunningDaemon
+from tests.service.traffic import write_hotlist
 from tests.support import wait_until
 
 WARM_UP_SECONDS = 5
@@ -26,10 +28,17 @@ SECONDS = 27
 
 
 def measure(video, cameras):
-    with tempfile.TemporaryDirectory() as folder, MediaMtx(Path(folder)) as server:
+    with tempfile.TemporaryDirectory() as folder, MediaMtx(Path(folder)) as server, Receiver() as receiver:
         server.publish(video)
         sources = [{"name": f"camera-{number}", "source": server.url()} for number in range(cameras)]
-        with RunningDaemon(folder, cameras=sources, console={"listen": "127.0.0.1:0"}, self_test={}) as daemon:
+        with RunningDaemon(
+            folder,
+            cameras=sources,
+            console={"listen": "127.0.0.1:0"},
+            self_test={},
+            hotlists=[{"name": "stolen", "path": write_hotlist(Path(folder, "stolen.csv"))}],
+            outputs=[{"type": "webhook", "url": receiver.url, "send": "all"}],
+        ) as daemon:
             wait_until(lambda: daemon.metrics()("lprd_camera_up") == cameras, "every camera", 120)
             time.sleep(WARM_UP_SECONDS)
             before, start = daemon.metrics(), time.monotonic()

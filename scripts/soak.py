@@ -19,7 +19,7 @@ from tests.service.running import RunningDaemon
 from tests.service.traffic import PLATES, write_hotlist, write_traffic
 from tests.support import wait_until
 
-CAMERAS = 4
+CAMERAS = 8
 MOST_GROWTH = 0.05
 
 
@@ -39,7 +39,7 @@ def sample(daemon):
 def soak(folder, frames, reconnects, speed):
     restarts, samples = -(-reconnects // CAMERAS), []
     with MediaMtx(folder / "mediamtx") as server, Receiver() as receiver:
-        server.publish(write_traffic(folder / "traffic.mp4", frames=10, gap=50), speed=speed)
+        server.publish(write_traffic(folder / "traffic.mp4", frames=8, gap=192), speed=speed)
         with RunningDaemon(
             folder,
             cameras=[{"name": f"camera-{number}", "source": server.url()} for number in range(CAMERAS)],

@@ -1,6 +1,8 @@
 """`lprd scan`."""
 
 import logging
+import sys
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -52,18 +54,21 @@ def command(
     from lprd.values import PlateEvent
 
     targets = _targets(videos, annotate) if annotate else {}
-    recognizer, terminal = Recognizer(engine, region, models=models), Terminal()
+    recognizer = Recognizer(engine, region, models=models)
 
     def scan_one(path: Path) -> None:
         annotations = Annotations() if targets else None
+        seen = Counter[str]()
 
         def show(event: PlateEvent) -> None:
+            seen.update(passes=1, unread=event.text is None, hits=bool(event.hits))
             if annotations:
                 annotations.add_pass(event)
             if as_json:
                 print_json(to_message(event))
             else:
-                terminal.show(event)
+                # Made now, since the progress bar takes over standard output while it shows.
+                Terminal().show(event)
 
         with VideoFile(path) as video:
             scan = Scan(video, recognizer, show, match, skipping=not every_frame)
@@ -79,6 +84,9 @@ def command(
                 annotations.write(path, targets[path], advance)
         if damage:
             raise damage
+        if not as_json:
+            summary = f"{path}: passes {seen['passes']}, unread {seen['unread']}"
+            print(summary + f", with hits {seen['hits']}" * bool(hotlists), file=sys.stderr)
 
     with logging_to_stderr(logging.WARNING), closing(WorkerPool(workers)) as pool:
         match = _matcher(hotlists) if hotlists else None

@@ -14,7 +14,6 @@ from lprd.hotlist.looking_back import NewlyListed
 from lprd.hotlist.watch import Watch
 from lprd.outputs.dispatcher import Dispatcher
 from lprd.position import Locator
-from lprd.recognition.negri.known_plates import KnownPlates
 from lprd.recognition.recognizer import Recognizer
 from lprd.service.announcer import Announcer
 from lprd.service.endpoint import Endpoint
@@ -30,13 +29,14 @@ from lprd.service.passes import Passes
 from lprd.service.repeats import Repeats
 from lprd.service.self_test import SelfTest
 from lprd.service.signs import Signs
-from lprd.service.workers import WorkerPool
+from lprd.service.workers import WorkerPool, default_workers
 from lprd.store.store import Store
 from lprd.values import Frame, PlateEvent
 from lprd.voting.voter import Voter
 
 if TYPE_CHECKING:
     from lprd.console.server import Console
+    from lprd.recognition.negri.known_plates import KnownPlates
 
 log = logging.getLogger(__name__)
 
@@ -75,11 +75,11 @@ class Daemon:
             self.watch.start()
             parts.callback(self.watch.close)
 
-            pool = WorkerPool(config.workers)
+            pool = WorkerPool(_workers(config))
             parts.callback(pool.close)
             self.feeds = Feeds(pool, Funnel(recognizer), self._new_passes, self._show)
             self.self_test = SelfTest(config.self_test, recognizer, self.feeds.faults)
-            self._open_servers(None)
+            self._open_servers(config)
             parts.callback(self.feeds.close)
             self.feeds.configure(config.cameras)
             self.self_test.start()
@@ -109,6 +109,9 @@ class Daemon:
         except LprdError as error:
             self.reload_error = str(error)
             log.error("the new config was refused, and the old one stays in force: %s", error)
+        except Exception as error:
+            self.reload_error = "an internal error"
+            self.feeds.faults.survive("applying the config", error)
         else:
             self.reload_error = None
             log.info("the new config is in force")
@@ -122,7 +125,12 @@ class Daemon:
             recognizer = Recognizer(**new.recognizer_options())
         known_plates = _known_plates(new)
         cameras = [camera.name for camera in new.cameras]
-        self.outputs.configure(new.outputs, unit=new.unit, cameras=cameras, fits_format=recognizer.formats.fits)
+        try:
+            self._open_servers(new)
+            self.outputs.configure(new.outputs, unit=new.unit, cameras=cameras, fits_format=recognizer.formats.fits)
+        except LprdError:
+            self._open_servers(old, insist=False)
+            raise
 
         # Nothing below can be refused.
         self.config, self._known_plates = new, known_plates
@@ -133,11 +141,10 @@ class Daemon:
             self.locator.close()
             self.locator = Locator(new.position, self.clock)
             self.locator.start()
-        self.feeds.pool.resize(new.workers)
+        self.feeds.pool.resize(_workers(new))
         self.feeds.funnel.use(recognizer)
         new_voters = bool(new.formats) or _voting(new) != _voting(old)
         self.feeds.configure(new.cameras, new_voters=new_voters)
-        self._open_servers(old)
         self.self_test.close()
         self.self_test = SelfTest(new.self_test, recognizer, self.feeds.faults, self.self_test)
         self.self_test.start()
@@ -166,24 +173,21 @@ class Daemon:
             waiting = sum(output.waiting for output in self.outputs.status())
             log.warning("%d messages are undelivered, and wait in the outbox for the next start", waiting)
 
-    def _open_servers(self, old: Config | None) -> None:
-        """At start, an address that the config names must be free. A default one may be another instance's."""
-        metrics, console = self.config.metrics, self.config.console
-        if not old or metrics != old.metrics:
-            endpoint = partial(Endpoint, metrics.listen, self.registry, partial(health, self))
-            named = "listen" in metrics.model_fields_set
-            self.endpoint.open(endpoint if metrics.enabled else None, insist=named and not old)
-        if not old or (console, self.config.unit) != (old.console, old.unit):
-            named = "listen" in console.model_fields_set
-            self.console.open(self._new_console if console.enabled else None, insist=named and not old)
+    def _open_servers(self, config: Config, *, insist: bool = True) -> None:
+        """An address that the config names must be free. A default one may be another instance's."""
+        metrics, console = config.metrics, config.console
+        endpoint = partial(Endpoint, metrics.listen, self.registry, partial(health, self))
+        named = "listen" in metrics.model_fields_set
+        self.endpoint.open(metrics, endpoint if metrics.enabled else None, insist=insist and named)
+        named = "listen" in console.model_fields_set or console.tls_certificate is not None
+        page = partial(self._new_console, config)
+        self.console.open((console, config.unit), page if console.enabled else None, insist=insist and named)
 
-    def _new_console(self) -> "Console":
+    def _new_console(self, config: Config) -> "Console":
         from lprd.console.server import Console
 
         status = partial(console_status, self)
-        return Console(
-            self.config.console, unit=self.config.unit, store=self.store, status=status, add_plate=self.watch.add
-        )
+        return Console(config.console, unit=config.unit, store=self.store, status=status, add_plate=self.watch.add)
 
     def _new_passes(self, camera: CameraSettings, signs: Signs) -> Passes:
         voting = self.config.voting
@@ -223,10 +227,18 @@ class Daemon:
             console.publish(event)
 
 
+def _workers(config: Config) -> int:
+    # Each worker has buffers of its own, and one camera cannot keep more than two busy.
+    return config.workers or min(default_workers(), 2 * len(config.cameras))
+
+
 def _voting(config: Config) -> object:
     return config.unit, config.region, config.formats, config.voting
 
 
-def _known_plates(config: Config) -> KnownPlates | None:
-    section = config.known_plates
-    return KnownPlates.load(section.path, section.min_confidence) if section else None
+def _known_plates(config: Config) -> "KnownPlates | None":
+    if not config.known_plates:
+        return None
+    from lprd.recognition.negri.known_plates import KnownPlates
+
+    return KnownPlates.load(config.known_plates.path, config.known_plates.min_confidence)

@@ -95,10 +95,10 @@ class Feeds:
                 feed.lane.notice_silence()
 
     def stalled_seconds(self) -> float:
-        """How long the workers have been stuck on one frame, or failing on every frame of a camera that is up."""
+        """How long the workers have been stuck on one frame, or failing on every frame of every camera."""
         now = time.monotonic()
-        failing = (now - since for feed in self._feeds if (since := feed.lane.failing_since) and feed.camera.status.up)
-        return max([self.pool.longest_turn(), *failing])
+        failing = (now - (feed.lane.failing_since or now) for feed in self._feeds if feed.camera.status.up)
+        return max(self.pool.longest_turn(), min(failing, default=0.0))
 
     def close(self) -> None:
         _close(self._feeds)

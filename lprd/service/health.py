@@ -57,7 +57,11 @@ def _camera_problem(camera: CameraStatus) -> str:
 def _warnings(daemon: "Daemon") -> tuple[str, ...]:
     store = daemon.store.status()
     causes = {
-        "Plates are not being read": daemon.feeds.stalled_seconds() >= STALLED_SECONDS and "the workers are stuck",
+        "Plates are not being read": daemon.feeds.stalled_seconds() >= STALLED_SECONDS
+        and "the workers are stuck or failing",
+        "Frames are lost to an internal error": ", ".join(
+            f"camera {feed.settings.name}" for feed in daemon.feeds if feed.lane.failing_since
+        ),
         "Events are not being stored": store.error or (store.stalled_seconds >= STALLED_SECONDS and "the disk hangs"),
         "The new config was refused": daemon.reload_error,
         "The self-test failed": daemon.self_test.error,

@@ -1,5 +1,6 @@
 """Keeps one of the daemon's servers listening."""
 
+import errno
 import logging
 import time
 from collections.abc import Callable
@@ -32,13 +33,15 @@ class Listener(Generic[AnyServer]):
         self.error: str | None = None
         self._name = name
         self._build: Callable[[], AnyServer] | None = None
+        self._settings: object = None
         self._retry_at = 0.0
 
-    def open(self, build: Callable[[], AnyServer] | None, *, insist: bool = False) -> None:
-        """Replaces the server; None means none. With `insist`, failure raises LprdError."""
-        self.close()
-        self._build, self._retry_at = build, 0.0
-        self.retry(insist=insist)
+    def open(self, settings: object, build: Callable[[], AnyServer] | None, *, insist: bool) -> None:
+        """Replaces the server if its settings are new. With `insist`, failure raises LprdError."""
+        if settings != self._settings:
+            self.close()
+            self._settings, self._build, self._retry_at = settings, build, 0.0
+            self.retry(insist=insist)
 
     def retry(self, *, insist: bool = False) -> None:
         if self.server or not self._build or time.monotonic() < self._retry_at:
@@ -47,7 +50,8 @@ class Listener(Generic[AnyServer]):
             server = self._build()
             server.start()
         except LprdError as error:
-            if insist:
+            # A VPN's address is absent while the car is out of coverage, which must not keep lprd from starting.
+            if insist and getattr(error.__context__, "errno", None) != errno.EADDRNOTAVAIL:
                 raise
             if not self.error:
                 log.warning("%s. Going on without it and trying again; `%s.listen` sets the address", error, self._name)

@@ -12,6 +12,7 @@ from lprd.outputs.terminal import Terminal, is_journal
 from lprd.service.daemon import Daemon
 from lprd.service.notify import Notifier
 from lprd.service.printer import Printer
+from lprd.service.sharing import quick_switching
 from lprd.service.supervisor import supervise
 from lprd.values import PlateEvent
 
@@ -26,10 +27,12 @@ def run_daemon(
     """Says whether every file among the sources could be read to its end."""
     if as_json and is_journal(sys.stdout):
         raise LprdError("--json would put plates in the journal; use an output of type `file`")
+    # httpx would load its own command line, and with it 5 MB of rich and Pygments. It does without when it must.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     printer = Printer(_print_json if as_json else Terminal(sys.stdout).show)
     daemon = Daemon(load(), [printer.add])
     try:
-        with daemon:
+        with quick_switching(), daemon:
             on_ready(daemon)
             supervise(daemon, signals, load, Notifier())
     finally:

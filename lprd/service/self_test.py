@@ -12,6 +12,7 @@ from lprd.config.service import SelfTestSettings
 from lprd.errors import LprdError
 from lprd.recognition.recognizer import Recognizer
 from lprd.service.faults import Faults
+from lprd.service.sharing import Pace
 from lprd.values import Picture
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# It rests instead of lowering its priority: a thread that is put off while it holds the GIL would stall the workers.
 SHARE_OF_A_CORE = 0.1
 # Lets cameras connect first, and spares a short run on a file the cost of the renderer.
 FIRST_PAUSE_SECONDS = 1.0
@@ -79,13 +79,12 @@ class SelfTest:
 
         evaluation = Evaluation()
         pictures = _site_pictures(self.settings.folder) if self.settings.folder else _rendered(self._recognizer)
-        spent = time.thread_time()
+        pace = Pace(SHARE_OF_A_CORE)
         for picture, plates in pictures:
             evaluation.add(self._recognizer, picture, plates)
-            # The first picture also pays for imports, which are no reason to rest for long.
-            if self._closing.wait(min((time.thread_time() - spent) * (1 / SHARE_OF_A_CORE - 1), 1)):
+            if self._closing.is_set():
                 return
-            spent = time.thread_time()
+            pace.rest()
         rates = evaluation.tpr, evaluation.fpr, evaluation.accuracy
         self.result, self.error = Result(*rates, time.time(), self.result.runs + 1), None
         shown = ("not measured" if rate is None else f"{rate:.1%}" for rate in rates)

@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from lprd.service.notify import Notifier
+from lprd.service.sharing import return_free_memory
 
 if TYPE_CHECKING:
     from lprd.config.root import Config
@@ -85,6 +86,7 @@ def supervise(daemon: "Daemon", signals: SimpleQueue[int], load: Callable[[], "C
         if now >= status_at:
             status_at = now + STATUS_SECONDS
             notifier.status(status_line(daemon))
+            return_free_memory()
         # A camera that is down is no reason to restart. Workers that have stopped moving are.
         period = notifier.watchdog_seconds
         if period and now >= watchdog_at and daemon.stalled_seconds() < period / 2:

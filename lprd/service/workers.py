@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 import cv2
 
-# One core for a decoder feeds about two for reading, and Python between the kernels limits what more can add.
+# Beyond this, workers mostly wait for each other's turns at the Python between the kernels.
 MOST_BY_DEFAULT = 8
 
 

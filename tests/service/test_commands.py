@@ -45,7 +45,7 @@ def test_skipping_changes_no_text(cli, traffic):
 def test_scan_names_an_unreadable_file_and_does_the_rest(cli, traffic, tmp_path):
     (tmp_path / "notes.mp4").write_text("not a video")
     outcome = cli("scan", tmp_path / "notes.mp4", tmp_path / "absent.mp4", tmp_path, traffic)
-    assert outcome.status == 1 and len(outcome.stderr.splitlines()) == 3
+    assert outcome.status == 1 and outcome.stderr.count("lprd: ") == 3 and "passes 6, unread 0" in outcome.stderr
     assert "notes.mp4" in outcome.stderr and all(text in outcome.stdout for text in TEXTS)
 
 

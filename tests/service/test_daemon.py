@@ -1,5 +1,6 @@
 """The daemon in this process, with every real part but the recognizer."""
 
+import errno
 import json
 import socket
 import threading
@@ -21,7 +22,7 @@ from tests.servers.receiver import Receiver
 from tests.service.fakes import GREYS, FakeRecognizer, driving, empty, picture
 from tests.service.running import Metrics
 from tests.service.traffic import write_hotlist
-from tests.support import wait_until
+from tests.support import free_port, is_listening, wait_until
 from tests.videos import write_video
 
 STOLEN, PLAIN, OTHER = GREYS
@@ -234,13 +235,28 @@ def test_a_named_port_that_is_taken_stops_the_start_and_leaves_nothing_running(s
     wait_until(lambda: set(threading.enumerate()) <= threads)
 
 
-def test_a_port_taken_at_reload_is_tried_again(site, monkeypatch):
-    monkeypatch.setattr(listeners, "RETRY_SECONDS", 0.01)
-    with site.running(cameras=[site.camera("front", empty(5), loop=True)]) as daemon:
+def test_a_reload_to_a_port_that_is_taken_keeps_the_old_servers(site):
+    old, new = free_port(), free_port()
+    with site.running(cameras=[site.camera("front", empty(5), loop=True)], metrics={"listen": old}) as daemon:
         with socket.create_server(("127.0.0.1", 0)) as taken:
-            site.reload(metrics={"listen": taken.getsockname()[1]})
-            assert any(problem.startswith("No metrics") for problem in health.health(daemon).problems)
-        site.until(lambda: daemon.endpoint.server)
+            site.reload(metrics={"listen": new}, console={"listen": taken.getsockname()[1]})
+            assert daemon.reload_error and is_listening(old) and not is_listening(new)
+        site.reload()
+        assert not daemon.reload_error and is_listening(new) and not is_listening(old) and daemon.console.server
+
+
+def test_an_address_that_is_not_up_yet_is_tried_again_while_plates_are_read(site, monkeypatch):
+    def absent(*_):
+        raise OSError(errno.EADDRNOTAVAIL, "Cannot assign requested address")
+
+    monkeypatch.setattr(listeners, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(socket.socket, "bind", absent)
+    camera = site.camera("front", parked(STOLEN), loop=True)
+    with site.running(cameras=[camera], metrics={"listen": 0}, console={"listen": 0}) as daemon:
+        site.until(lambda: site.events)
+        assert {"No metrics", "No console"} <= {problem.split(":")[0] for problem in health.health(daemon).problems}
+        monkeypatch.delattr(socket.socket, "bind")
+        site.until(lambda: daemon.endpoint.server and daemon.console.server)
         assert "lprd_info{" in httpx.get(daemon.endpoint.server.url).text
 
 
