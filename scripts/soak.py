@@ -58,7 +58,7 @@ def soak(folder, frames, reconnects, speed):
                     daemon.reload()
                 wait_until(lambda: daemon.metrics()("lprd_camera_up") == CAMERAS, "the cameras to come up", 60)
                 while (now := sample(daemon))["frames"] < frames * (restart + 1) / (restarts + 1):
-                    time.sleep(0.5)
+                    time.sleep(1)
                 samples.append(now)
                 print(json.dumps(now), file=sys.stderr, flush=True)
     return restarts * CAMERAS, samples
@@ -68,7 +68,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--frames", type=int, default=1_000_000)
     parser.add_argument("--reconnects", type=int, default=200)
-    parser.add_argument("--speed", type=float, default=20, help="times faster than life")
+    parser.add_argument("--speed", type=float, default=10, help="times faster than life")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         reconnects, samples = soak(Path(folder), options.frames, options.reconnects, options.speed)

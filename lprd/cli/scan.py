@@ -61,7 +61,7 @@ def command(
         seen = Counter[str]()
 
         def show(event: PlateEvent) -> None:
-            seen.update(passes=1, unread=event.text is None, hits=bool(event.hits))
+            seen.update(passes=1, unread=int(event.text is None), hits=int(bool(event.hits)))
             if annotations:
                 annotations.add_pass(event)
             if as_json:

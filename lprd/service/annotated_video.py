@@ -10,6 +10,7 @@ import cv2
 
 from lprd.capture.files import VideoFile
 from lprd.errors import LprdError
+from lprd.outputs.terminal import percent
 from lprd.recognition.annotate import ALERT, READ, UNREAD, draw_box, in_colour
 from lprd.service.lane import Reads
 from lprd.service.scanning import Scan
@@ -81,7 +82,7 @@ class Annotations:
         for track, box in self._boxes.pop(frame.index, ()):
             if event := self._passes.get(self._pass_ids.get(track, "")):
                 colour = ALERT if event.hits else READ if event.text else UNREAD
-                draw_box(canvas, box, colour, f"{event.text} {event.confidence:.0%}" if event.text else "unread")
+                draw_box(canvas, box, colour, f"{event.text} {percent(event.confidence)}" if event.text else "unread")
         return canvas
 
 
