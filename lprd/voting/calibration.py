@@ -14,10 +14,10 @@ class Calibration:
     """Fitted by scripts/calibrate_votes.py."""
 
     # Frames of one pass share their faults: n of them count as n / (1 + (n - 1) * correlation) independent reads.
-    correlation: float = 0.35
+    correlation: float = 0.5
     # The odds of the vote are raised to `slope` and multiplied by exp(`shift`).
-    slope: float = 0.7
-    shift: float = -0.6
+    slope: float = 0.9
+    shift: float = 0.0
 
     def independent(self, reads: float) -> float:
         return reads / (1 + (reads - 1) * self.correlation)

@@ -12,9 +12,11 @@ from lprd.voting.track import Track
 # The share and the number of characters in which two reads of one plate may differ.
 MOST_UNLIKE = 0.35
 MOST_EDITS = 2.5
-# A track beyond doubt: its confidence, and the frames that agree with it.
-FIRM_CONFIDENCE = 0.95
-FIRM_FRAMES = 4
+# A track that can stand as a plate of its own: its confidence, and the frames that agree with it.
+FIRM_CONFIDENCE = 0.6
+FIRM_FRAMES = 3
+# A misread nearly always leaves the true text more probable than this.
+RULED_OUT = 2e-4
 MOST_DOUBLINGS = 6
 
 
@@ -25,7 +27,7 @@ class Twin(NamedTuple):
 
 
 def find_twin(track: Track, others: Iterable[Track], settings: VotingSettings) -> Twin | None:
-    """Two similar texts, one after the other, are nearly always one plate: they stay apart only if both are firm."""
+    """Two similar texts, one after the other, are nearly always one plate: they stay apart only on firm evidence."""
     best, least = None, MOST_UNLIKE
     for other in others:
         if other is track or other in track.beside or not _close_in_time(track, other, settings):
@@ -33,7 +35,7 @@ def find_twin(track: Track, others: Iterable[Track], settings: VotingSettings) -
         if track.text and other.text == track.text:
             return Twin(other, False)
         unlike = _unlike(track, other)
-        if unlike < least and (_never_left(track, other) or not (unlike > 0.05 and _firm(track) and _firm(other))):
+        if unlike < least and (_never_left(track, other) or not _distinct(track, other)):
             best, least = other, unlike
     return Twin(best, least > 0.05 and _firm(best)) if best else None
 
@@ -86,6 +88,12 @@ def _unlike(track: Track, other: Track) -> float:
     if shared < 2.5 or overhang > 1.5 * shared or edits > MOST_EDITS:
         return 1.0
     return (edits + min(edits, 1.0) * overhang / 4) / shared
+
+
+def _distinct(track: Track, other: Track) -> bool:
+    if not (_firm(track) and _firm(other)) or track.text in other.text or other.text in track.text:
+        return False
+    return max(track.chance_of(other.text), other.chance_of(track.text)) < RULED_OUT
 
 
 def _firm(track: Track) -> bool:

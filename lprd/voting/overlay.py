@@ -71,7 +71,7 @@ class OverlayWatch:
             return False
         middle = (self._box.y + self._box.height / 2) / self._shape[0]
         at_edge = not EDGE_BAND < middle < 1 - EDGE_BAND
-        signs = 1.0 * at_edge + 1.5 * self._pure + 1.5 * (not plate_like) + 0.5 * (not formatted)
+        signs = 1.0 * at_edge + 1.5 * self._pure + 1.25 * (not plate_like) + 0.5 * (not formatted)
         return signs >= 2 or self._passings > self._looks / 3
 
 

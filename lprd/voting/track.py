@@ -128,6 +128,10 @@ class Track:
     def confidence_in(self, text: str) -> float:
         return next((confidence for candidate, confidence in self.candidates if fold(candidate) == text), 0.0)
 
+    def chance_of(self, text: str) -> float:
+        """Uncalibrated, but for any text, however unlikely."""
+        return self._formats.weigh(self.slots, [text])[0]
+
     def _shows_more_than(self, text: str, tally: Tally) -> bool:
         """Whether that text is this plate with one end hidden, as by another car."""
         missing = len(self.text) - len(text)

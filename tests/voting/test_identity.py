@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from lprd.recognition.formats.ctc import text_slots
+
 
 @pytest.mark.parametrize(("seconds", "passes"), [(0.5, 1), (4, 1), (14, 1), (20, 2)])
 def test_a_plate_that_returns_soon_continues_its_pass(camera, seconds, passes):
@@ -62,6 +64,15 @@ def test_the_next_car_one_character_apart_in_the_same_place_is_its_own_pass(came
         camera.picture = camera.scenery(1)
     camera.drive("AB12CDF", start=(120, 200), step=(1, 0))
     assert camera.texts() == ["AB12CDE", "AB12CDF"]
+
+
+@pytest.mark.parametrize(("hint", "texts"), [(0.03, ["AB12CDE"]), (0, ["AB12CDE", "AB12CDF"])])
+def test_a_brief_similar_plate_is_another_only_if_it_rules_out_the_first(camera, hint, texts):
+    camera.drive("AB12CDE")
+    camera.wait(1)
+    slots = (1 - hint) * text_slots("AB12CDF", 0.02) + hint * text_slots("AB12CDE", 0.02)
+    camera.drive("", frames=4, width=60, slots=slots.astype(np.float32))
+    assert camera.texts() == texts
 
 
 def test_a_cut_to_the_same_car_is_one_pass(camera):

@@ -66,3 +66,8 @@ def test_a_plate_that_stays_on_its_car_gives_its_vote(camera, y, ink, ground, sp
 
     assert film(camera, picture_at, lambda _: "AB12CDE", 250, y) == ["AB12CDE"]
     assert camera.votes[0].last_time < 0.3
+
+
+def test_a_parked_vanity_plate_that_looks_a_little_odd_gives_its_vote(camera):
+    picture = lettered(camera.picture, "KEEPLKN", 250, 250, 20, 220)
+    assert film(camera, lambda _: picture, lambda _: "KEEPLKN", 250, 250, plateness=0.87) == ["KEEPLKN"]

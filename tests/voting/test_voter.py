@@ -151,7 +151,7 @@ def test_free_text_longer_than_any_vanity_plate_is_left_unread(camera):
 
 
 def test_unsteady_free_text_is_left_unread(camera):
-    camera.drive("", slots=(0.65 * text_slots("BAKERY") + 0.35 * text_slots("BAKEPY")).astype(np.float32))
+    camera.drive("", slots=(0.6 * text_slots("BAKERY") + 0.4 * text_slots("BAKEPY")).astype(np.float32))
     assert camera.texts() == [None]
 
 

@@ -11,7 +11,7 @@ from lprd.alphabet import fold
 from lprd.recognition.formats import PlateFormats
 from lprd.recognition.recognizer import Recognizer
 from lprd.training.networks.examples import Studio
-from lprd.training.passes.filming import FRAME_SHAPE, film, random_pass
+from lprd.training.passes.filming import FRAME_SHAPE, LENGTHS, film, random_pass
 from lprd.training.render.faces import pick
 from lprd.training.render.plate import render_plate
 from lprd.values import Frame, PlateRead
@@ -20,7 +20,8 @@ from lprd.voting.vote import Vote
 from lprd.voting.voter import Voter
 
 CORRELATIONS = (0.15, 0.25, 0.35, 0.5, 0.7, 1.0)
-BLANK = np.zeros(FRAME_SHAPE, np.uint8)
+# Keeping the pictures would fill the memory. Faint noise shows the voter neither an overlay nor a cut.
+STAND_INS = np.random.default_rng(0).integers(0, 48, (max(LENGTHS), *FRAME_SHAPE), np.uint8)
 BANDS = (0, 0.5, 0.8, 0.9, 0.99, 1.01)
 
 
@@ -38,8 +39,7 @@ class Outcome(NamedTuple):
 def record(rng: np.random.Generator, recognizer: Recognizer, studio: Studio) -> Recording:
     plate = render_plate(rng, materials=studio.materials)
     drive = random_pass(rng, plate, pick(rng, studio.backdrops) if studio.backdrops else None)
-    # The pictures would fill the memory, and a blank one of the same size serves a voter that meets no overlay.
-    frames = ((replace(frame, luma=BLANK), recognizer.read(frame.luma)) for frame in film(drive, rng))
+    frames = ((replace(frame, luma=STAND_INS[frame.index]), recognizer.read(frame.luma)) for frame in film(drive, rng))
     return Recording(fold(plate.text), tuple(frames))
 
 

@@ -13,6 +13,8 @@ from lprd.training.render.scene import Backdrop, photograph
 from lprd.values import Frame, Picture
 
 FRAME_SHAPE = 240, 400
+# In frames.
+LENGTHS = 3, 4, 6, 8, 12, 18, 30
 # Heights of the characters at the nearest point, in pixels.
 SMALLEST, USUAL, LARGEST = 6, 10, 26
 
@@ -31,7 +33,7 @@ class Pass:
 
 
 def random_pass(rng: np.random.Generator, plate: RenderedPlate, backdrop: Backdrop | None = None) -> Pass:
-    count, fps = pick(rng, (3, 4, 6, 8, 12, 18, 30)), pick(rng, (5, 10, 15, 25, 30))
+    count, fps = pick(rng, LENGTHS), pick(rng, (5, 10, 15, 25, 30))
     nearest = float(np.exp(rng.triangular(*np.log((SMALLEST, USUAL, LARGEST)))))
     # Standing, crossing or followed; or else coming or going at a steady speed.
     growth = 1.0 if rng.random() < 0.4 else 1 + rng.uniform(0.2, 1.2) * min(count / fps, 1.2)
