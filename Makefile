@@ -20,7 +20,7 @@ setup: .venv/$(EXTRAS).stamp
 lint: .venv/$(EXTRAS).stamp
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint $(wildcard ext/*.pyx ext/*.pxd ext/*.pxi)
+	PATH="$(BIN):$$PATH" cython-lint $(wildcard ext/*.pyx ext/*.pxd ext/*.pxi)
 
 # The code that uses PyTorch cannot be checked without its types.
 types: .venv/$(EXTRAS).stamp
