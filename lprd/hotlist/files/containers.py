@@ -15,7 +15,8 @@ from lprd.config.hotlists import ListFormat
 from lprd.errors import LprdError
 from lprd.hotlist import limits
 
-BLOCK_BYTES = 1 << 19
+# A block's rows then stay in the processor's cache. With larger ones, each row costs more the longer the file.
+BLOCK_BYTES = 1 << 15
 # What Excel and Notepad write around the world. Rarer ones would only be wrong guesses.
 WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 NARROW_ENCODINGS = [
