@@ -131,7 +131,7 @@ cdef void _count_directions(const Glyph* glyph, uint8_t* out) noexcept nogil:
 
 
 def describe(const uint8_t[:, :] band, const int32_t[:, ::1] spans, uint8_t[:, ::1] out):
-    """A row of `out` for each left and right edge, which lie in the band and at most 44 apart. It has at most 46 rows."""
+    """A row of `out` for each left and right edge, at most 44 apart, in a band of at most 46 rows."""
     cdef Glyph glyph
     cdef Py_ssize_t index
     cdef uint8_t* row

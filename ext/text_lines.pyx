@@ -1,17 +1,51 @@
 """The line that a row of characters stands on, and their slant."""
 
-from libc.math cimport fabsf
+from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport int32_t, uint8_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
 
-# As lprd.recognition.wang_lee.rows describes a component.
 cdef struct Part:
     float x, y, width, height, worth
 
 
-cdef float _support(const Part* parts, Py_ssize_t count, const Part* one, const Part* other, float* fits) noexcept nogil:
+def describe(const int32_t[:, ::1] boxes, float middle_x, float middle_y, float width, float[:, ::1] out):
+    """The centre, size and worth of each box, sorted by x, for a region of this middle and width."""
+    cdef Part* parts = <Part*>&out[0, 0]
+    cdef Part part
+    cdef Py_ssize_t index, place
+    cdef float away
+    for index in range(boxes.shape[0]):
+        part.width, part.height = boxes[index, 2] - boxes[index, 0], boxes[index, 3] - boxes[index, 1]
+        part.x, part.y = boxes[index, 0] + (part.width - 1) / 2, boxes[index, 1] + (part.height - 1) / 2
+        # The bars of a grille line up too, so thin parts count for less, as do small ones and those far out.
+        away = max(fabsf(part.x - middle_x), 2 * fabsf(part.y - middle_y)) / width
+        part.worth = min(2.5 * part.width / part.height, 1) * sqrtf(part.height / 25) * min(max(2.5 - 3 * away, 0.2), 1)
+        place = index
+        while place and parts[place - 1].x > part.x:
+            parts[place] = parts[place - 1]
+            place -= 1
+        parts[place] = part
+
+
+def fit(const float[:] xs, const float[:] ys, const float[:] weights, double stiffness):
+    """The slope and offset of a least-squares line, which `stiffness` holds level where the points lie close."""
+    cdef double total = 0, x = 0, y = 0, xx = 0, xy = 0, slope
+    cdef Py_ssize_t index
+    for index in range(xs.shape[0]):
+        total += weights[index]
+        x += weights[index] * xs[index]
+        y += weights[index] * ys[index]
+        xx += <double>weights[index] * xs[index] * xs[index]
+        xy += <double>weights[index] * xs[index] * ys[index]
+    slope = (xy - x * y / total) / (xx - x * x / total + stiffness * total)
+    return slope, (y - slope * x) / total
+
+
+cdef float _support(
+    const Part* parts, Py_ssize_t count, const Part* one, const Part* other, float* fits
+) noexcept nogil:
     cdef float run = other.x - one.x, slope = (other.y - one.y) / run, size = (one.height + other.height) / 2
     cdef float total = 0, covered = -1e9, misfit, right, gain, last = 0
     cdef Py_ssize_t index
@@ -76,4 +110,5 @@ def slant(const uint8_t[:, :] text):
                 contrast += (sums[x] - sums[x - 2]) * (sums[x] - sums[x - 2])
             if contrast > sharpest:
                 best, sharpest = step, contrast
+    free(sums)
     return best / 20.0

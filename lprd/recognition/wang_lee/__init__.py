@@ -46,7 +46,7 @@ class WangLeeReader:
             if text := self._texts.read(scene.luma, box):
                 plate, plateness = text.box, self._texts.weights.plateness(text.slots, look)
                 cut = plate.x < 0 or plate.x + plate.width > scene.luma.shape[1]
-                yield text.evidence, Reading(plate, text.slots, plateness, cut)
+                yield text.evidence * plateness, Reading(plate, text.slots, plateness, cut)
                 if plateness > SURE:
                     settled.append(plate)
                     patience = LATER_PATIENCE

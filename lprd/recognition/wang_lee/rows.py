@@ -12,8 +12,8 @@ from lprd.recognition.stages import resized
 from lprd.recognition.wang_lee.segmentation import HEIGHT, MARGIN, distinct_characters, histogram_thresholds
 from lprd.values import Floats, Picture
 
-# A region is searched at this width, with this much around it.
-WIDTH, AROUND = 136, 27
+# A region is searched at this width, with this much around it. Its rows may run on much further.
+WIDTH, AROUND, BEYOND = 136, 27, 80
 # In whole, well-placed characters.
 LEAST_SUPPORT = 1.8
 # A strip reaches this far beyond the outermost components, since characters that touch the frame give none.
@@ -33,17 +33,24 @@ class Row:
 
 class _Line(NamedTuple):
     support: float
-    # Rows of a component's centre x and y, width, height and worth.
-    members: Floats
-    others: Floats
+    # Of every component: its centre x and y, width, height and worth.
+    parts: Floats
+    # Above 0 for those on the line.
+    fits: Floats
     light: bool
+
+    def members(self) -> Floats:
+        on_line = self.fits > 0
+        members = self.parts[on_line]
+        members[:, 4] *= self.fits[on_line]
+        return members
 
 
 def find_rows(luma: Picture, box: Floats) -> Iterator[list[Row]]:
     """Guesses at the plate's one or two rows, the likelier polarity first. The best supported row leads each."""
     x, y, width, height = box.tolist()
     scale = WIDTH / max(width, 1)
-    side, above = AROUND / scale, max(AROUND / scale, 0.4 * width - height / 2)
+    side, above = BEYOND / scale, max(AROUND / scale, 0.4 * width - height / 2)
     left, top = max(int(x - side), 0), max(int(y - above), 0)
     crop = luma[top : max(int(y + height + above), 0), left : max(int(x + width + side), 0)]
     size = round(crop.shape[1] * scale), min(round(crop.shape[0] * scale), 2 * WIDTH)
@@ -53,10 +60,14 @@ def find_rows(luma: Picture, box: Floats) -> Iterator[list[Row]]:
     across, down = crop.shape[1] / size[0], crop.shape[0] / size[1]
     to_crop = np.array([(across, 0, (across - 1) / 2), (0, down, (down - 1) / 2), (0, 0, 1)])
     to_frame = to_crop + np.array([(0, 0, left), (0, 0, top), (0, 0, 0)])
-    centre = (x + width / 2 - left) / across, (y + height / 2 - top) / down
+    start = max(int((x - left) / across) - AROUND, 0)
+    searched = small[:, start : start + WIDTH + 2 * AROUND]
+    if not searched.size:
+        return
+    centre = (x + width / 2 - left) / across - start, (y + height / 2 - top) / down
 
     # Uneven light would need a threshold for each character.
-    even = np.asarray(cv2.addWeighted(small, 0.75, cv2.blur(small, (31, 21)), -0.6, 110))
+    even = np.asarray(cv2.addWeighted(searched, 0.75, cv2.blur(searched, (31, 21)), -0.6, 110), np.uint8)
     middle = even[max(int(centre[1]) - 14, 0) :, max(int(centre[0]) - 54, 0) :][:28, :108]
     levels = histogram_thresholds(middle)
     lines = [_line(_components(even, levels, centre), True), _line(_components(~even, ~levels, centre), False)]
@@ -64,58 +75,45 @@ def find_rows(luma: Picture, box: Floats) -> Iterator[list[Row]]:
     for line in lines:
         if line.support >= max(LEAST_SUPPORT, 0.65 * lines[0].support):
             picture = small if line.light else ~small
-            yield [_straightened(picture, members, to_frame) for members in (line.members, *_second_row(line))]
+            first = line.members()
+            rows = (first, *_second_row(line, first))
+            yield [_straightened(picture, start, members, to_frame) for members in rows]
 
 
 def _components(picture: Picture, levels: Picture, centre: tuple[float, float]) -> Floats:
-    boxes = distinct_characters(picture, levels, 10, 2 * WIDTH // 3).astype(np.float32)
+    boxes = distinct_characters(picture, levels, 10, 2 * WIDTH // 3)
     parts = np.empty((len(boxes), 5), np.float32)
-    parts[:, :2], parts[:, 2:4] = (boxes[:, :2] + boxes[:, 2:] - 1) / 2, boxes[:, 2:] - boxes[:, :2]
-    x, y, width, height, _ = parts.T
-    # The bars of a grille line up too, so thin parts count for less, as do small ones and those far from the middle.
-    away = np.maximum(np.abs(x - centre[0]) / WIDTH, np.abs(y - centre[1]) * (2 / WIDTH))
-    parts[:, 4] = np.minimum(2.5 * width / height, 1) * np.sqrt(height / 25) * np.clip(2.5 - 3 * away, 0.2, 1)
-    return parts[np.argsort(x)]
+    text_lines.describe(boxes, *centre, WIDTH, parts)
+    return parts
 
 
 def _line(parts: Floats, light: bool) -> _Line:
     fits = np.zeros(len(parts), np.float32)
     support = text_lines.best_line(parts, fits) if len(parts) else 0.0
-    members = parts[fits > 0]
-    members[:, 4] *= fits[fits > 0]
-    return _Line(support, members, parts[fits <= 0], light)
+    return _Line(support, parts, fits, light)
 
 
-def _fit(x: Floats, y: Floats, weights: Floats, stiffness: float) -> tuple[float, float]:
-    """The slope and offset of a least-squares line, which `stiffness` holds level where the points lie close."""
-    total = float(weights.sum())
-    middle, level = float(weights @ x) / total, float(weights @ y) / total
-    lever = weights * (x - middle)
-    slope = float(lever @ y) / (float(lever @ (x - middle)) + stiffness * total)
-    return slope, level - slope * middle
-
-
-def _second_row(first: _Line) -> list[Floats]:
-    x, y, _, heights, worths = first.members.T
-    height = float(heights.mean())
-    if x[-1] - x[0] > 4.5 * height or len(first.others) < 2:
+def _second_row(line: _Line, first: Floats) -> list[Floats]:
+    x, y, _, heights, worths = first.T
+    height = float(heights.sum()) / len(heights)
+    if x[-1] - x[0] > 4.5 * height or len(line.parts) < len(first) + 2:
         return []
-    slope, offset = _fit(x, y, worths, 1)
-    others = first.others
+    slope, offset = text_lines.fit(x, y, worths, 1)
+    others = line.parts[line.fits <= 0]
     away = np.abs(others[:, 1] - slope * others[:, 0] - offset) / (height + others[:, 3]) * 2
     alike = (others[:, 3] > 0.6 * height) & (others[:, 3] < 1.6 * height)
     beside = (others[:, 0] > x[0] - 1.5 * height) & (others[:, 0] < x[-1] + 1.5 * height)
-    second = _line(others[alike & beside & (away > 0.95) & (away < 1.65)], first.light)
-    return [second.members] if second.support > 0.8 else []
+    second = _line(others[alike & beside & (away > 0.95) & (away < 1.65)], line.light)
+    return [second.members()] if second.support > 0.8 else []
 
 
-def _straightened(picture: Picture, members: Floats, to_frame: cv2.typing.MatLike) -> Row:
+def _straightened(picture: Picture, start: int, members: Floats, to_frame: cv2.typing.MatLike) -> Row:
     x, y, widths, heights, worths = members.T
-    slope, offset = _fit(x, y, worths, 1)
+    slope, offset = text_lines.fit(x, y, worths, 1)
     # An upright box around a turned character is too high.
     heights = heights - 0.6 * min(abs(slope), 0.5) * np.minimum(widths, heights)
     height = float(worths @ heights / worths.sum())
-    growth, base = _fit(x, heights, worths, 0.3 * height**2)
+    growth, base = text_lines.fit(x, heights, worths, 0.3 * height**2)
     ends = float(x[0] - widths[0] / 2), float(x[-1] + widths[-1] / 2)
     halves = [min(max(growth * end + base, 0.8 * height), 1.25 * height) / 2 for end in ends]
     corners = [
@@ -125,7 +123,9 @@ def _straightened(picture: Picture, members: Floats, to_frame: cv2.typing.MatLik
     widen = min(max(0.5 * height / float(np.sort(widths)[2 * len(widths) // 3]), 1), 1.5)
     length = min(max(widen * (ends[1] - ends[0]) * HEIGHT / height, HEIGHT), LONGEST)
     upright = [(column, row - 0.5) for row in (MARGIN, MARGIN + HEIGHT) for column in (REACH, REACH + length)]
-    source = cv2.getPerspectiveTransform(np.array(upright, np.float32), np.array(corners, np.float32))
+    source = _moved(start, 0) @ cv2.getPerspectiveTransform(
+        np.array(upright, np.float32), np.array(corners, np.float32)
+    )
 
     text = _warped(picture, source @ _moved(REACH - HEIGHT / 2, MARGIN), (int(length) + HEIGHT, HEIGHT))
     slant = text_lines.slant(text)

@@ -38,4 +38,4 @@ def suppress(candidates: Characters) -> Characters:
             groups.append([])
         groups[-1].append(index)
     best = max(groups, key=lambda group: sum(worths[index] for index in group))
-    return Characters(*(values[best] for values in candidates))
+    return Characters(candidates.spans[best], candidates.scores[best], candidates.slots[best])

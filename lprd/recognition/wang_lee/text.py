@@ -34,7 +34,7 @@ class Text(NamedTuple):
     @property
     def box(self) -> Box:
         """With a plate's usual margins."""
-        margin = np.array([0.45, 0.3]) * np.hypot(*(self.corners[3] - self.corners[0]))
+        margin = np.array([0.45, 0.45]) * np.hypot(*(self.corners[3] - self.corners[0]))
         low, high = self.corners.min(axis=0) - margin, self.corners.max(axis=0) + margin
         return Box(*np.rint([*low, *(high - low)]).astype(int).tolist())
 

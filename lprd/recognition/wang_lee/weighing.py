@@ -1,9 +1,10 @@
 """Two small logistic models: whether a candidate belongs to its row, and whether a text is a plate's."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lprd.alphabet import NOTHING, SYMBOLS
 from lprd.errors import LprdError
@@ -57,8 +58,8 @@ def plate_traits(slots: Slots, look: float) -> Floats:
     )
 
 
-def logistic(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+def logistic(log_odds: NDArray[np.floating[Any]]) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ class Weights:
     def load(cls, models: Models) -> Self:
         arrays = models.arrays(WEIGHTS_MODEL, SIZES)
         for name, weights in arrays.items():
-            if (weights.shape, weights.dtype) != ((SIZES[name],), np.float32) or not np.isfinite(weights).all():
+            if weights.shape != (SIZES[name],) or weights.dtype != np.float32 or not np.isfinite(weights).all():
                 raise LprdError(
                     f"{models.path(WEIGHTS_MODEL)}: not a usable model: `{name}` must be {SIZES[name]} numbers"
                 )
@@ -79,7 +80,7 @@ class Weights:
     def slots(self, strip: Picture, row: Characters) -> Slots:
         """The row's slots, with the chance that each is a character weighed anew."""
         chances = logistic(character_traits(strip, row) @ self.character)
-        slots = row.slots * (chances / (row.slots[:, :NOTHING].sum(axis=1) + 1e-9))[:, None]
+        slots: Slots = row.slots * (chances / (row.slots[:, :NOTHING].sum(axis=1) + 1e-9))[:, None]
         slots[:, NOTHING] = 1 - chances
         return slots
 

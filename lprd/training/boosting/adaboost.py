@@ -36,7 +36,7 @@ def _drawn_histograms(bins: Bins, samples: NDArray[np.intp], weights: Weights, r
 
 
 def _weights(shares: Weights, margins: Weights) -> Weights:
-    weights = np.exp(margins.min() - margins)
+    weights: Weights = np.exp(margins.min() - margins)
     for _ in range(3):
         weights = np.minimum(weights, HEAVIEST * np.average(weights, weights=shares))
     weights *= shares

@@ -20,10 +20,10 @@ from lprd.values import Floats
 
 # A box takes 16 x 8 squares of the grid, and the rest is its surroundings.
 CORE = (4, 8, 20, 16)
-ROUGH = (Target(0.998, 0.4, 8), Target(0.998, 0.4, 16), Target(0.998, 0.5, 32))
-FINE = (Target(0.998, 0.5, 40), Target(0.994, 0.3, 260))
+ROUGH = (Target(0.9985, 0.3, 6), Target(0.9985, 0.4, 16), Target(0.9985, 0.5, 32))
+FINE = (Target(0.9985, 0.5, 40), Target(0.9985, 0.5, 64), Target(0.998, 0.3, 200))
 SITE = (Target(1.0, 0.5, 40),)
-MOVE_FEATURES = 32
+MOVE_FEATURES = 24
 # The next stage looks at five times a box's height, which must not dwarf a square plate.
 SQUATTEST = 2.5
 HELD_OUT_EVERY = 5
@@ -41,7 +41,7 @@ def fit_of(boxes: Floats, plates: Floats) -> NDArray[np.int_]:
     return np.asarray(findable.astype(int) + (findable & close & (height < 1.4)))
 
 
-def _windows(view: View, earlier: Sequence[Rejecters], held_out: bool) -> Windows:
+def view_windows(view: View, earlier: Sequence[Rejecters], held_out: bool) -> Windows:
     tables = summed_area_tables(view.picture)
     boxes = RunScan(Models()).propose(Scene(view.picture)).boxes
     if earlier:
@@ -70,7 +70,7 @@ def plate_windows(
             picture = sample.picture()
             # Thresholds rest on the few worst plates, so these need more views.
             for _ in range(3 if held_out else 2):
-                yield _windows(varied_view(sample, picture, rng), earlier, held_out)
+                yield view_windows(varied_view(sample, picture, rng), earlier, held_out)
 
 
 def train_plate_rejecters(

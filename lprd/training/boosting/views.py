@@ -77,7 +77,7 @@ def varied_view(sample: Sample, picture: Picture, rng: np.random.Generator) -> V
     centres = (boxes[:, :2] + boxes[:, 2:] / 2) * zoom
     pivot = centres[legible][0] if legible.any() else rng.uniform(0, whole * zoom)
     corner = np.clip(pivot - size * rng.uniform(0.4, 0.6, 2), 0, np.maximum(whole * zoom - size, 0)).round()
-    turn = cv2.getRotationMatrix2D(tuple(pivot), roll, 1)
+    turn = np.asarray(cv2.getRotationMatrix2D(tuple(pivot), roll, 1), np.float64)
     turn[:, 2] -= corner
     centres = centres @ turn[:, :2].T + turn[:, 2]
     extents = boxes[:, 2:] * zoom @ np.abs(turn[:, :2])

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ from lprd.training.wang_lee.lines import (
     blank_line,
     rendered_lines,
 )
-from lprd.training.wang_lee.weighing import fit_character_weights, fit_plate_weights
+from lprd.training.wang_lee.weighing import fit_character_weights, fit_plate_weights, sharpened
 
 logger = logging.getLogger(__name__)
 
@@ -97,11 +98,12 @@ def build_wang_lee(
     everything = [*drawn, *real, *blanks]
     lines = [line for number, line in enumerate(everything) if number % UNSEEN_EVERY]
     rejecters = _rejecters(lines, rng)
-    classifier = CharacterClassifier(rejecters, _svm(rejecters, lines, rng))
+    unseen = everything[::UNSEEN_EVERY]
+    classifier = sharpened(CharacterClassifier(rejecters, _svm(rejecters, lines, rng)), unseen)
     save_rejecters(folder / REJECTERS_MODEL, [rejecters])
     classifier.svm.save(folder / SVM_MODEL)
 
-    character = fit_character_weights(classifier, everything[::UNSEEN_EVERY])
+    character = fit_character_weights(classifier, unseen)
     reader = TextReader(classifier, Weights(character, np.zeros(SIZES["plate"], np.float32)))
     plate = fit_plate_weights(reader, [*empty, *mounts], Models(folder))
     save_arrays(folder / WEIGHTS_MODEL, {"character": character, "plate": plate})
@@ -124,4 +126,5 @@ def train_wang_lee(samples: Sequence[Sample], folder: Path, *, base: Models, see
         rejecters = _rejecters([*real, *drawn], rng)
         classifier = CharacterClassifier(rejecters, _svm(rejecters, real, rng, start.svm))
     save_rejecters(folder / REJECTERS_MODEL, [classifier.rejecters])
-    classifier.svm.save(folder / SVM_MODEL)
+    # The weights were fitted to probabilities of the base's sharpness.
+    replace(classifier.svm, sharpness=start.svm.sharpness).save(folder / SVM_MODEL)

@@ -70,7 +70,7 @@ def rendered_lines(shot: Shot, rng: np.random.Generator) -> Iterator[Line]:
             # The renderer counts from pixel edges, and the warp from pixel centres.
             corners = cv2.perspectiveTransform(truth.characters - 0.5, to_strip) + 0.5
             strays = np.abs(corners[..., 1] - MARGIN - HEIGHT * np.array([0, 0, 1, 1]))
-            edges = (corners[:, [0, 1], 0] + corners[:, [3, 2], 0]) / 2
+            edges = np.asarray((corners[:, [0, 1], 0] + corners[:, [3, 2], 0]) / 2, np.float32)
             if strays.mean() < 3 and strays.max() < 7 and edges.min() > 2 and edges.max() < row.strip.shape[1] - 2:
                 labels = np.array([SYMBOLS.index(symbol) for symbol in fold(truth.text)])
                 yield Line(row.strip, edges, labels) if _is_lit(row.strip, edges) else blank_line(row)

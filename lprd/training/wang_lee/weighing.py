@@ -1,10 +1,13 @@
 """Fits the logistic models that weigh characters and whole texts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import log_softmax
 
+from lprd.alphabet import NOTHING
 from lprd.recognition.haar import HaarCascade
 from lprd.recognition.models import Models
 from lprd.recognition.scan import RunScan
@@ -14,12 +17,13 @@ from lprd.recognition.wang_lee.suppression import suppress
 from lprd.recognition.wang_lee.text import TextReader
 from lprd.recognition.wang_lee.weighing import SIZES, character_traits, logistic, plate_traits
 from lprd.training.dataset import Sample
+from lprd.training.wang_lee.classifiers import svm_samples
 from lprd.training.wang_lee.lines import Line
 from lprd.values import Box, Floats
 
 RIDGE = 0.1
 # Scenes without plates are few among the samples, and most of a real day.
-EMPTY_SCENE_WEIGHT = 6.0
+EMPTY_SCENE_WEIGHT = 3.0
 REGIONS_A_SCENE = 4
 
 
@@ -31,6 +35,17 @@ def fit_logistic(samples: Floats, truth: NDArray[np.bool_], shares: Floats) -> F
         curvature = (samples.T * shares * chances * (1 - chances)) @ samples + RIDGE * np.eye(len(weights))
         weights += np.linalg.solve(curvature, samples.T @ (shares * (truth - chances)) - RIDGE * weights)
     return weights.astype(np.float32)
+
+
+def sharpened(classifier: CharacterClassifier, lines: Sequence[Line]) -> CharacterClassifier:
+    """The SVM's own calibration is blunted by near misses of a character, which the weights deal with instead."""
+    features, labels = svm_samples(classifier.rejecters, lines, np.random.default_rng(0))
+    shown = labels != NOTHING
+    symbols = classifier.svm.classes != NOTHING
+    decisions = classifier.svm.decisions(features[shown])[:, symbols]
+    truth = classifier.svm.classes[symbols] == labels[shown, None]
+    sharpness = max(np.arange(1, 12, 0.1), key=lambda factor: log_softmax(factor * decisions, axis=1)[truth].sum())
+    return replace(classifier, svm=replace(classifier.svm, sharpness=float(sharpness)))
 
 
 def fit_character_weights(classifier: CharacterClassifier, lines: Iterable[Line]) -> Floats:

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import pytest
@@ -41,7 +43,7 @@ def test_ripples_below_the_margin_are_neither_peaks_nor_valleys():
 def test_peaks_and_valleys_alternate_and_none_is_missed(profile, margin):
     found = turns(profile, margin)
     assert bool(found) == (max(profile) - min(profile) >= margin)
-    for (kind, start), (other, end) in zip(found, found[1:], strict=False):
+    for (kind, start), (other, end) in pairwise(found):
         rising = np.array(profile[start : end + 1]) * (1 if kind == "valley" else -1)
         assert kind != other
         assert (rising[0], rising[-1]) == (rising.min(), rising.max())

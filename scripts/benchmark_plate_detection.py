@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""What the run scan and each Haar rejecter keep and cost, and the features needed with and without skewed ones."""
+
+import argparse
+import statistics
+from pathlib import Path
+
+import numpy as np
+
+from lprd import Recognizer
+from lprd.recognition.models import Models
+from lprd.recognition.stages import Scene
+from lprd.training.boosting.comparisons import features_needed, stage_counts
+from lprd.training.dataset import read_labels
+from lprd.training.evaluation.funnel import share
+from lprd.training.evaluation.report import percent, table
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("folders", nargs="+", type=Path, help="labelled frames")
+parser.add_argument("--split", help="only this split of them")
+parser.add_argument("--skewed", type=Path, metavar="FOLDER", help="training frames for the comparison of features")
+arguments = parser.parse_args()
+samples = [sample for folder in arguments.folders for sample in read_labels(folder, arguments.split)]
+
+plates, others = sum(bool(plate.text) for sample in samples for plate in sample.plates), 0
+rows = [("stage", f"of {plates} plates", "TPR", "FPR", "other boxes a frame")]
+for name, kept, passed in stage_counts(samples, Models()):
+    rows.append(
+        (name, kept, percent(share(kept, plates)), percent(share(passed, others)), f"{passed / len(samples):.1f}")
+    )
+    plates, others = kept, passed
+print(table(rows), end="\n\n")
+
+recognizer, rng = Recognizer(), np.random.default_rng(0)
+frames = {
+    "these frames": [Scene(sample.picture()).search for sample in samples[:: len(samples) // 200 + 1]],
+    "noise": rng.integers(0, 256, (20, 480, 640), np.uint8),
+    "rows of bars": [np.kron(rng.integers(0, 2, (30, 320)) * 200, [[0, 0]] * 7 + [[1, 1]] * 9).astype(np.uint8)] * 20,
+}
+rows = [("at 640x480's area", "scan ms", "haar ms", "survivors")]
+for name, pictures in frames.items():
+    scans, haars = zip(*(recognizer.trace(picture).stages[:2] for picture in pictures), strict=True)
+    times = (f"{1000 * statistics.median(report.seconds for report in reports):.2f}" for reports in (scans, haars))
+    rows.append((name, *times, f"{statistics.mean(report.passed for report in haars):.1f}"))
+print(table(rows))
+
+if arguments.skewed:
+    needed = features_needed(read_labels(arguments.skewed, "fit"), pictures=3000)
+    rows = [(name, ", ".join(map(str, counts)), sum(counts)) for name, counts in needed.items()]
+    print("\n" + table([("features", "for each stage", "in all"), *rows]))
