@@ -90,6 +90,13 @@ def test_a_prior_keeps_classes_that_the_new_samples_lack():
     assert accuracy(adapted, *clouds(500, seed=2, noise=40, classes=[*CLASSES, 3])) > 0.95
 
 
+def test_new_samples_overrule_the_prior_where_they_disagree():
+    prior = trained(*clouds(600, seed=1, noise=40))
+    features, labels = clouds(600, seed=3, noise=40)
+    labels[labels == 1] = 35
+    assert accuracy(trained(features[:200], labels[:200], prior=prior), features[200:], labels[200:]) > 0.9
+
+
 def test_one_class_is_too_few():
     with pytest.raises(LprdError, match="too few characters"):
         trained(*clouds(30, seed=1, classes=[3]))
