@@ -5,17 +5,29 @@ import json
 import cv2
 import numpy as np
 
+from lprd.training.render.faces import STROKES_ONLY
+from lprd.training.render.lettering import set_line
 from lprd.training.render.ornaments import texture
-from lprd.training.render.plate import render_plate
+from lprd.training.render.plate import RenderedPlate
 from lprd.training.render.scene import paste, pose
 from lprd.values import Box
+
+
+def plain_plate(text, two_rows):
+    """Black on white and nothing else, whatever the renderer would add by chance."""
+    face = STROKES_ONLY.choose(np.random.default_rng(1), "european")
+    inks = [set_line(face, part, gap=0.12).ink for part in (text.split() if two_rows else [text])]
+    width = max(ink.shape[1] for ink in inks) + 40
+    ink = np.vstack([np.pad(ink, ((0, 0), (20, width - 20 - ink.shape[1]))) for ink in inks])
+    picture = cv2.convertScaleAbs(255 - np.pad(ink, 3), alpha=0.8, beta=20)
+    return RenderedPlate(picture, np.full_like(picture, 255), ())
 
 
 def street(centres, *, width=150, size=(640, 480), two_rows=False, **angles):
     """A picture with each text's plate at its centre, and the plates' boxes."""
     picture, boxes = texture(np.random.default_rng(0), size, 24) // 2 + 30, []
     for text, centre in centres.items():
-        plate = render_plate(np.random.default_rng(2), text=text, style="gb", two_rows=two_rows, worn=False)
+        plate = plain_plate(text, two_rows)
         corners = pose(plate, centre, width / plate.picture.shape[1], **angles)
         paste(picture, plate, corners)
         boxes.append(Box(*cv2.boundingRect(corners)))

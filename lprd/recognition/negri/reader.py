@@ -24,6 +24,9 @@ MIN_CHARACTERS, MAX_CHARACTERS = 4, 11
 MIN_CHANCE = 0.04
 # Boxes further apart than this are not of one plate.
 MAX_GAP = 1.7 * HEIGHT
+# So many of the best regions are also tried in the other polarity, if the first gives no clear text.
+SECOND_TRIES = 2
+ODDS_BETWEEN, ODDS_AT_END = 20, 2
 BARS = [SYMBOLS.index("1"), SYMBOLS.index("I")]
 
 
@@ -51,13 +54,14 @@ class ComponentReader:
 
     def read(self, scene: Scene, regions: Regions) -> list[Reading]:
         readings: list[Reading] = []
-        for box in regions.boxes:
-            if any(
-                other.plateness > 0.9 and _same_plate(Box(*box.astype(int).tolist()), other.box) for other in readings
-            ):
+        for rank, box in enumerate(regions.boxes.astype(int).tolist()):
+            if any(other.plateness > 0.9 and _same_plate(Box(*box), other.box) for other in readings):
                 continue
-            if reading := self._read_region(scene, box):
-                readings.append(reading)
+            rows = find_rows(scene.luma, regions.boxes[rank])
+            reading = self._read_rows(scene, rows)
+            if rank < SECOND_TRIES and (reading is None or _evidence(reading.slots) < 0.8 * len(reading.slots)):
+                readings += filter(None, [self._read_rows(scene, [row.inverted() for row in rows])])
+            readings += filter(None, [reading])
         kept: list[Reading] = []
         for reading in sorted(readings, key=lambda reading: -_evidence(reading.slots)):
             if not any(_same_plate(reading.box, other.box) for other in kept):
@@ -70,9 +74,9 @@ class ComponentReader:
         slots[:, NOTHING:] = nothing
         return slots
 
-    def _read_region(self, scene: Scene, box: Floats) -> Reading | None:
+    def _read_rows(self, scene: Scene, rows: list[Row]) -> Reading | None:
         texts = []
-        for row in find_rows(scene.luma, box):
+        for row in rows:
             text = self._read_row(row)
             if text is None or (texts and not _is_second_row(text, texts[0])):
                 break
@@ -95,14 +99,15 @@ class ComponentReader:
         spans = segment(row.strip)
         kinds = self._kinds.classify(row.strip, spans)
         chosen = choose(spans, 1 - kinds[:, -1])
-        likely = spans[chosen][kinds[chosen, -1] < 0.5]
+        spans, kinds = spans[chosen], _in_context(kinds[chosen])
+        likely = spans[kinds[:, -1] < 0.5]
         if len(likely) < 2:
             return None
         left, right = likely[0, 0], likely[-1, 1]
         outline = np.array([[(left, MARGIN), (right, MARGIN), (right, MARGIN + HEIGHT), (left, MARGIN + HEIGHT)]], "f")
         corners = np.asarray(cv2.perspectiveTransform(outline, row.to_frame)[0], np.float32)
         return _RowText(
-            self.probabilities(row.strip, spans[chosen], kinds[chosen]),
+            self.probabilities(row.strip, spans, kinds),
             corners,
             ground_and_ink(row.strip[:, left:right]),
         )
@@ -119,6 +124,16 @@ def choose(spans: Spans, chances: Floats) -> list[int]:
     return max(runs, default=(0.0, []))[1]
 
 
+def _in_context(kinds: Floats) -> Floats:
+    """The SVM saw each box alone. One that was chosen, above all between two sure characters, is likelier to be one."""
+    sure = kinds[:, -1] < 0.3
+    before = np.cumsum(sure) - sure
+    odds = np.where((before > 0) & (before + sure < sure.sum()), ODDS_BETWEEN, ODDS_AT_END)
+    weights = kinds.copy()
+    weights[:, -1] /= odds
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
 def _is_second_row(text: _RowText, first: _RowText) -> bool:
     """Both rows of a plate have one ground and one ink, which the lettering of a holder or a bumper has not."""
     (ground, ink), (first_ground, first_ink) = text.levels, first.levels
@@ -128,12 +143,12 @@ def _is_second_row(text: _RowText, first: _RowText) -> bool:
 
 def _evidence(slots: Slots) -> float:
     """How many characters are clearly seen. Fences and grilles are full of bars, so those count for little."""
-    clarity = slots[:, :NOTHING].max(axis=1)
+    clarity = (slots[:, :NOTHING].max(axis=1) + 1 - slots[:, NOTHING]) / 2
     return float((clarity**2 * (1 - 0.7 * slots[:, BARS].sum(axis=1))).sum())
 
 
 def _plateness(slots: Slots) -> float:
-    return float(1 / (1 + np.exp(2.5 * (2.6 - _evidence(slots)))))
+    return float(1 / (1 + np.exp(2.5 * (2.9 - _evidence(slots)))))
 
 
 def _same_plate(a: Box, b: Box) -> bool:

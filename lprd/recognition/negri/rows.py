@@ -30,6 +30,10 @@ class Row:
     # From the strip's pixels to the frame's.
     to_frame: Floats
 
+    def inverted(self) -> "Row":
+        """Where a holder touches the characters, it is the gaps between them that line up."""
+        return Row(255 - self.strip, self.to_frame)
+
 
 @dataclass(frozen=True, slots=True)
 class _Line:

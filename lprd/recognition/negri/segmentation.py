@@ -30,7 +30,7 @@ def segment(strip: Picture) -> Spans:
     band = strip[MARGIN:-MARGIN]
     level, bright = cv2.threshold(band[:, REACH:-REACH], 0, 255, cv2.THRESH_OTSU)
     # The ground is followed from place to place, since shadows often cover part of a plate.
-    local = cv2.blur(cv2.morphologyEx(band, cv2.MORPH_OPEN, np.ones((3, 15), np.uint8)), (15, 3))
+    local = cv2.blur(cv2.morphologyEx(band, cv2.MORPH_OPEN, np.ones((9, 15), np.uint8)), (15, 3))
     strokes = cv2.subtract(band, cv2.min(local, (level,)))
     ink = cv2.mean(strokes[:, REACH:-REACH], bright)[0]
     found: list[tuple[int, int]] = []

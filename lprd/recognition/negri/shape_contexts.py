@@ -14,11 +14,11 @@ from lprd.recognition.svm import Labels
 from lprd.values import Floats, Picture
 
 SIZE = (28, 40)
-POINTS = 40
+POINTS = 72
 # 180 bins, whose sectors are the independent features.
 SECTORS, ANGLES, RINGS = 6, 30, 6
 # The innermost and outermost ring, in pixels.
-RADII = (4.0, 46.0)
+RADII = (8.0, 46.0)
 # The expected number of false matches for each point of a query.
 EPSILON = 0.002
 # Match counts are not probabilities. Under this power their shares are about as sure as they are right.

@@ -9,15 +9,15 @@ import numpy as np
 from lprd.alphabet import NOTHING
 from lprd.errors import LprdError
 from lprd.recognition.models import Models, save_arrays
-from lprd.recognition.negri import clues, kinds, pixels, shape_contexts
+from lprd.recognition.negri import clues, kinds, pixels
 from lprd.recognition.negri.kinds import DIGIT, LETTER
 from lprd.recognition.negri.morphology import Morphology
 from lprd.recognition.negri.reader import BARS, rbf_reader
+from lprd.recognition.negri.shape_contexts import shapes_file
 from lprd.recognition.stages import Scene
 from lprd.recognition.svm import Features, Kernel, Labels, Svm
 from lprd.training.dataset import Sample
 from lprd.training.negri.characters import (
-    UNKNOWN,
     Cut,
     backgrounds,
     by_classifier,
@@ -27,6 +27,7 @@ from lprd.training.negri.characters import (
     rendered,
     stacked,
 )
+from lprd.training.negri.shapes import choose_shapes
 from lprd.training.networks.examples import Studio
 from lprd.training.render.faces import STROKES_ONLY, Faces
 from lprd.training.svm import train_svm
@@ -71,7 +72,9 @@ def train_negri(
     # Badges and signs hold real characters, which must not be learnt as anything else.
     clutter = [cut for cut in backgrounds(frames, Models(folder)) if not _holds_text(rough.probabilities(cut.features))]
     _save_svms(cuts + clutter, folder, rng)
-    _save_shapes(cuts, folder)
+    for kind, classes in ALPHABETS.items():
+        samples = choose_shapes(cuts, classes, rng)
+        save_arrays(folder / shapes_file(kind), {"samples": samples, "classes": classes})
 
 
 def adapt_negri(samples: Sequence[Sample], models: Models, out: Path, seed: int) -> None:
@@ -144,17 +147,3 @@ def _limited(
         [rng.permutation(np.flatnonzero(labels == label))[:most] for label, most in enumerate(limits)]
     )
     return features[kept], labels[kept]
-
-
-def _save_shapes(cuts: Sequence[Cut], folder: Path) -> None:
-    """One sample a class, as in the paper: the character nearest to its class's mean."""
-    features, labels = stacked(cuts)
-    places = [(cut, span) for cut in cuts for span in cut.spans[cut.labels != UNKNOWN].tolist()]
-    for kind, classes in ALPHABETS.items():
-        samples = []
-        for label in classes:
-            members = np.flatnonzero(labels == label)
-            shapes = features[members, : pixels.FEATURES].astype(np.float32)
-            cut, (left, right) = places[members[np.square(shapes - shapes.mean(axis=0)).sum(axis=1).argmin()]]
-            samples.append(pixels.cut_out(cut.strip, left, right, shape_contexts.SIZE))
-        save_arrays(folder / shape_contexts.shapes_file(kind), {"samples": np.array(samples), "classes": classes})
