@@ -47,8 +47,8 @@ check_machine() {
     case $("$python" -c 'import sys; print(sys.base_prefix)') in
         /home/* | /root/*) fail "$python lies in a home folder, which the service cannot see" ;;
     esac
-    if [ -n "$kiosk" ] && ! { command -v cage && command -v chromium; } >/dev/null; then
-        fail "the kiosk needs cage and chromium: apt install cage chromium"
+    if [ -n "$kiosk" ] && ! { command -v cage && command -v Xwayland && command -v chromium; } >/dev/null; then
+        fail "the kiosk needs a compositor and a browser: apt install cage xwayland chromium"
     fi
 }
 

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, imported only when it is the one that runs."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -27,6 +28,9 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     chosen = next((word for word in arguments if not word.startswith("-")), None)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The terminal's encoding may lack a character of a file's name or a hotlist's text.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _app(chosen)(arguments, prog_name="lprd")
     except LprdError as error:

@@ -60,7 +60,7 @@ class Config(Section):
     outputs: OutputList = Field((), description="Where events are sent.")
     store: StoreSettings = Field(StoreSettings(), description="How much history is kept.")
     position: PositionSettings = Field(PositionSettings(), description="Where the unit is.")
-    workers: Workers = Field(None, description="Recognition threads. Default: one for each core.")
+    workers: Workers = Field(None, description="Recognition threads. Default: two a camera, up to the cores and to 8.")
     metrics: MetricsSettings = Field(MetricsSettings(), description="The Prometheus endpoint.")
     self_test: SelfTestSettings = Field(SelfTestSettings(), description="The periodic measurement of accuracy.")
     console: ConsoleConfig = Field(ConsoleConfig(), description="The operator's web page.")
