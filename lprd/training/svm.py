@@ -38,8 +38,8 @@ def train_svm(
 ) -> Svm:
     """With a `prior`, the new machines correct its decisions, and have up to twice `max_vectors`."""
     aside = rng.permutation(len(labels)) % CALIBRATE_EVERY == 0
-    # A rare class needs every sample that it has.
-    aside &= np.bincount(labels)[labels] >= CALIBRATE_EVERY
+    # A rare class needs every sample that it has. A site's samples are too few and too alike to calibrate on.
+    aside &= (np.bincount(labels)[labels] >= CALIBRATE_EVERY) & (prior is None)
     samples, classes = features[~aside], labels[~aside]
     if prior:
         # A class that the samples lack keeps a few of its own, so that its machine still learns what is not of it.
@@ -50,9 +50,7 @@ def train_svm(
     svm = one_against_all(samples, classes, rng, kernel, gamma, cost, prior)
     if len(svm.vectors) > (most := 2 * max_vectors if prior else max_vectors):
         svm = _reduced(svm, samples, most, rng)
-    # A site's samples are near copies of each other, which would make the machines seem surer than they are.
-    sharpest = 1.25 * prior.sharpness if prior else 12
-    return replace(svm, sharpness=_sharpness(svm, features[aside], labels[aside], max(sharpest, 1)))
+    return replace(svm, sharpness=prior.sharpness if prior else _sharpness(svm, features[aside], labels[aside]))
 
 
 def one_against_all(
@@ -186,7 +184,7 @@ def _reduced(svm: Svm, samples: Features, count: int, rng: np.random.Generator) 
     return replace(svm, vectors=vectors, labels=svm.labels[kept], coefficients=coefficients)
 
 
-def _sharpness(svm: Svm, features: Features, labels: Labels, sharpest: float) -> float:
+def _sharpness(svm: Svm, features: Features, labels: Labels) -> float:
     decisions = svm.decisions(features)
     truth = svm.classes == labels[:, None]
     # As Platt does, doubt the labels by one sample in all: without errors the factor would grow without end.
@@ -195,4 +193,4 @@ def _sharpness(svm: Svm, features: Features, labels: Labels, sharpest: float) ->
     def loss(factor: float) -> float:
         return -float((targets * log_softmax(factor * decisions, axis=1)).sum())
 
-    return float(minimize_scalar(loss, bounds=(1, sharpest)).x) if len(labels) else min(3.0, sharpest)
+    return float(minimize_scalar(loss, bounds=(1, 12)).x) if len(labels) else 3.0

@@ -24,8 +24,6 @@ MIN_CHARACTERS, MAX_CHARACTERS = 4, 11
 MIN_CHANCE = 0.04
 # Boxes further apart than this are not of one plate.
 MAX_GAP = 1.7 * HEIGHT
-# So many of the best regions are also tried in the other polarity, if the first gives no clear text.
-SECOND_TRIES = 2
 ODDS_BETWEEN, ODDS_AT_END = 20, 2
 BARS = [SYMBOLS.index("1"), SYMBOLS.index("I")]
 
@@ -54,14 +52,12 @@ class ComponentReader:
 
     def read(self, scene: Scene, regions: Regions) -> list[Reading]:
         readings: list[Reading] = []
-        for rank, box in enumerate(regions.boxes.astype(int).tolist()):
-            if any(other.plateness > 0.9 and _same_plate(Box(*box), other.box) for other in readings):
+        for box in regions.boxes:
+            place = Box(*box.astype(int).tolist())
+            if any(other.plateness > 0.9 and _same_plate(place, other.box) for other in readings):
                 continue
-            rows = find_rows(scene.luma, regions.boxes[rank])
-            reading = self._read_rows(scene, rows)
-            if rank < SECOND_TRIES and (reading is None or _evidence(reading.slots) < 0.8 * len(reading.slots)):
-                readings += filter(None, [self._read_rows(scene, [row.inverted() for row in rows])])
-            readings += filter(None, [reading])
+            if reading := self._read_rows(scene, find_rows(scene.luma, box)):
+                readings.append(reading)
         kept: list[Reading] = []
         for reading in sorted(readings, key=lambda reading: -_evidence(reading.slots)):
             if not any(_same_plate(reading.box, other.box) for other in kept):

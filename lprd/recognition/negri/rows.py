@@ -14,6 +14,8 @@ from lprd.values import Floats, Picture
 
 # A region is searched at about this many pixels.
 AREA = 7000
+# Shares of the region's deviation of grey, each with the gap in a broken stroke that is mended under it.
+THRESHOLDS = ((0.1, 0), (0.5, 0), (0.3, 4))
 MIN_HEIGHT, MAX_COMPONENTS = 12, 28
 # A well-shaped character on a line gives it a support of about 1.
 MIN_SUPPORT = 1.5
@@ -29,10 +31,6 @@ class Row:
     strip: Picture
     # From the strip's pixels to the frame's.
     to_frame: Floats
-
-    def inverted(self) -> "Row":
-        """Where a holder touches the characters, it is the gaps between them that line up."""
-        return Row(255 - self.strip, self.to_frame)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +62,10 @@ def find_rows(luma: Picture, box: Floats) -> list[Row]:
     lines = []
     for light in (False, True):
         contrast = cv2.subtract(small, ground) if light else cv2.subtract(ground, small)
-        for step in (0.1, 0.5):
+        for step, gap in THRESHOLDS:
             mask = np.asarray(cv2.compare(contrast, (step * spread + 1,), cv2.CMP_GT))
+            if gap:
+                mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((gap + 1, 1), np.uint8)))
             if line := _best_line(_components(mask, region), region):
                 lines.append((line, light))
     if not lines:

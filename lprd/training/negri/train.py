@@ -102,8 +102,7 @@ def _labeller(models: Models) -> Callable[[Cut], Labels | None]:
 
     def label(cut: Cut) -> Labels | None:
         chances = kind_svm.probabilities(cut.features)[:, kinds.KINDS]
-        labels = by_classifier(cut, reader.probabilities(cut.strip, cut.spans, chances))
-        return by_count(cut) if labels is None else labels
+        return by_classifier(cut, reader.probabilities(cut.strip, cut.spans, chances))
 
     return label
 

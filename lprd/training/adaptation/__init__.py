@@ -1,0 +1,1 @@
+"""Adapts the models to a site: Wang and Lee's third requirement."""
