@@ -34,9 +34,9 @@ def test_a_mistyped_command_gets_a_suggestion(cli):
 
 
 def test_text_that_the_terminal_cannot_show_is_escaped(tmp_path):
-    (tmp_path / "süd.yaml").write_text("cameras: [{name: a, source: a.mp4}]")
-    command = [sys.executable, "-m", "lprd", "check", "--syntax-only", "--config", tmp_path / "süd.yaml"]
-    assert rb"s\xfcd.yaml" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    (tmp_path / "Łódź.yaml").write_text("cameras: [{name: a, source: a.mp4}]")
+    command = [sys.executable, "-m", "lprd", "check", "--syntax-only", "--config", tmp_path / "Łódź.yaml"]
+    assert rb"\u0141" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
 
 
 def test_a_failed_item_is_named_and_the_rest_are_done(capsys):
