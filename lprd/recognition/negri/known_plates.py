@@ -49,6 +49,8 @@ class KnownPlates:
                 raise LprdError(f"{path}: it may list at most {MAX_PLATES:,} plates")
         if not plates:
             raise LprdError(f"{path}: it lists no plates")
+        if 2 * sum(not re.search("[0-9]", plate) for plate in plates) > len(plates) > 2:
+            raise LprdError(f"{path}: most lines start with a word, not a plate; put the plates in the first column")
         return cls(plates, min_confidence)
 
     def correct(self, event: PlateEvent) -> PlateEvent:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from lprd.alphabet import NOTHING, SYMBOLS
 from lprd.recognition.models import Models
@@ -66,12 +67,12 @@ class ComponentReader:
 
     def probabilities(self, strip: Picture, spans: Spans, kinds: Floats | None = None) -> Slots:
         letter, digit, nothing = (self._kinds.classify(strip, spans) if kinds is None else kinds).T[..., None]
-        slots = letter * self._letters.classify(strip, spans) + digit * self._digits.classify(strip, spans)
+        slots: Slots = letter * self._letters.classify(strip, spans) + digit * self._digits.classify(strip, spans)
         slots[:, NOTHING:] = nothing
         return slots
 
     def _read_rows(self, scene: Scene, rows: list[Row]) -> Reading | None:
-        texts = []
+        texts: list[_RowText] = []
         for row in rows:
             text = self._read_row(row)
             if text is None or (texts and not _is_second_row(text, texts[0])):
@@ -114,8 +115,8 @@ def choose(spans: Spans, chances: Floats) -> list[int]:
     edges, worths = spans.tolist(), (chances**2 * (np.diff(spans)[:, 0] + HEIGHT / 8)).tolist()
     runs: list[tuple[float, list[int]]] = []
     for index in np.flatnonzero(chances >= MIN_CHANCE).tolist():
-        before = [run for run in runs if -2 <= edges[index][0] - edges[run[1][-1]][1] <= MAX_GAP]
-        worth, members = max(before, default=(0.0, []))
+        left = edges[index][0]
+        worth, members = max([(0.0, []), *(run for run in runs if -2 <= left - edges[run[1][-1]][1] <= MAX_GAP)])
         runs.append((worth + worths[index], [*members, index]))
     return max(runs, default=(0.0, []))[1]
 
@@ -123,7 +124,7 @@ def choose(spans: Spans, chances: Floats) -> list[int]:
 def _in_context(kinds: Floats) -> Floats:
     """The SVM saw each box alone. One that was chosen, above all between two sure characters, is likelier to be one."""
     sure = kinds[:, -1] < 0.3
-    before = np.cumsum(sure) - sure
+    before: NDArray[np.intp] = np.cumsum(sure) - sure
     odds = np.where((before > 0) & (before + sure < sure.sum()), ODDS_BETWEEN, ODDS_AT_END)
     weights = kinds.copy()
     weights[:, -1] /= odds

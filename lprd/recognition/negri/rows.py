@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from lprd._ext.components import component_boxes
 from lprd.recognition.stages import resized
@@ -63,7 +64,7 @@ def find_rows(luma: Picture, box: Floats) -> list[Row]:
     for light in (False, True):
         contrast = cv2.subtract(small, ground) if light else cv2.subtract(ground, small)
         for step, gap in THRESHOLDS:
-            mask = np.asarray(cv2.compare(contrast, (step * spread + 1,), cv2.CMP_GT))
+            mask = np.asarray(cv2.threshold(contrast, step * spread + 1, 255, cv2.THRESH_BINARY)[1], np.uint8)
             if gap:
                 mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((gap + 1, 1), np.uint8)))
             if line := _best_line(_components(mask, region), region):
@@ -83,7 +84,7 @@ def _components(mask: Picture, region: Floats) -> Floats:
     width, height = boxes[:, 2], boxes[:, 3]
     boxes = boxes[(height <= 1.7 * region[3]) & (width <= 3 * height) & (width >= 0.08 * height)]
     distance = np.abs(boxes[:, :2] + boxes[:, 2:] / 2 - region[:2] - region[2:] / 2) / region[2:]
-    return boxes[np.argsort(distance.max(axis=1))[:MAX_COMPONENTS]]
+    return np.asarray(boxes[np.argsort(distance.max(axis=1))[:MAX_COMPONENTS]])
 
 
 def _best_line(boxes: Floats, region: Floats) -> _Line | None:
@@ -124,7 +125,7 @@ def _neighbour(first: _Line) -> _Line | None:
     return _Line(found, found[:0], 0) if len(found) > 1 else None
 
 
-def _fit(x: Floats, y: Floats, stiffness: float = 1.0) -> tuple[float, float]:
+def _fit(x: NDArray[np.floating], y: NDArray[np.floating], stiffness: float = 1.0) -> tuple[float, float]:
     """A least-squares line, which `stiffness` holds level where the points lie close together."""
     middle, level = float(x.mean()), float(y.mean())
     slope = float((x - middle) @ (y - level) / ((x - middle) @ (x - middle) + stiffness))

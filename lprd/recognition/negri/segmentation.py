@@ -37,7 +37,7 @@ def segment(strip: Picture) -> Spans:
     # For each left edge, the right edges that would repeat a box already found.
     taken: dict[int, list[int]] = {}
     for share in THRESHOLDS:
-        mask = np.asarray(cv2.compare(strokes, (share * ink,), cv2.CMP_GT))
+        mask = np.asarray(cv2.threshold(strokes, share * ink, 255, cv2.THRESH_BINARY)[1], np.uint8)
         profile = cv2.reduce(mask, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0].tolist()
         for left, right in _components(mask):
             for start, end in _with_splits(left, right, profile):

@@ -67,7 +67,8 @@ class ShapeClassifier:
         samples, classes = arrays["samples"], arrays["classes"]
         if not (
             classes.size
-            and (classes.ndim, classes.dtype.kind, samples.dtype) == (1, "i", np.uint8)
+            and (classes.ndim, classes.dtype.kind) == (1, "i")
+            and samples.dtype == np.uint8
             and samples.shape == (classes.size, SIZE[1], SIZE[0])
             and ((classes >= 0) & (classes < NOTHING)).all()
         ):

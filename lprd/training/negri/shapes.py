@@ -30,4 +30,5 @@ def choose_shapes(cuts: Sequence[Cut], classes: Labels, rng: np.random.Generator
 
 def _examples(cuts: Sequence[Cut], label: int, rng: np.random.Generator) -> list[Picture]:
     places = [(cut.strip, left, right) for cut in cuts for left, right in cut.spans[cut.labels == label].tolist()]
-    return [cut_out(*places[index], SIZE) for index in rng.integers(len(places), size=CANDIDATES + QUERIES)]
+    chosen = (places[index] for index in rng.integers(len(places), size=CANDIDATES + QUERIES))
+    return [cut_out(strip, left, right, SIZE) for strip, left, right in chosen]

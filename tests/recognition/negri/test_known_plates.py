@@ -76,11 +76,12 @@ def test_lists_as_people_type_them(tmp_path, encoding):
         ("AB123\nSmith Haulage Limited, CD456\n", r"known\.txt:2: each line must start with a plate"),
         ("1.23E+10\n", r"known\.txt:1:"),
         ("# none yet\n", "lists no plates"),
-        ("A1\nA2\nA3\n", "at most 2 plates"),
+        ("Smith,AB123\nJones,CD456\nLee,EF789\n", "first column"),
+        ("A1\nA2\nA3\nA4\n", "at most 3 plates"),
     ],
 )
 def test_unusable_lists_are_refused(tmp_path, monkeypatch, text, message):
-    monkeypatch.setattr(known_plates, "MAX_PLATES", 2)
+    monkeypatch.setattr(known_plates, "MAX_PLATES", 3)
     (tmp_path / "known.txt").write_text(text)
     with pytest.raises(LprdError, match=message):
         KnownPlates.load(tmp_path / "known.txt", 0.9)
