@@ -80,5 +80,5 @@ def _is_cut(scene: Scene, rows: Floats) -> bool:
         return False
     points, (height, width) = rows.ravel().tolist(), scene.luma.shape
     xs, ys = points[::2], points[1::2]
-    room = 0.35 * (ys[3] - ys[0])
+    room = 0.7 * (ys[3] - ys[0])
     return bool(min(xs) < room or max(xs) > width - room or min(ys) < 0 or max(ys) > height)

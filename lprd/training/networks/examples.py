@@ -105,17 +105,20 @@ class Studio:
         self.materials = Materials(faces, [backdrop.picture for backdrop in self.backdrops])
 
     def plate(self, rng: np.random.Generator, context: float) -> Example:
-        backdrop = pick(rng, self.backdrops) if self.backdrops else None
+        # Not always on a vehicle: a locator that leant on the surroundings would miss plates on unfamiliar ones.
+        backdrop = pick(rng, self.backdrops) if self.backdrops and rng.random() < 0.7 else self._anywhere(rng)
         return _example(photograph(rng, render_plate(rng, materials=self.materials), backdrop, context=context))
 
     def lookalike(self, rng: np.random.Generator, context: float) -> Example:
-        backdrop = None
-        if self.backdrops:
-            picture = pick(rng, self.backdrops).picture
-            x, y, width = (round(side * rng.random()) for side in (*picture.shape[::-1], 100))
-            backdrop = Backdrop(picture, Box(x, y, width + 40, 30))
         thing, height = render_lookalike(rng, self.materials), rng.uniform(6, 16)
-        return _example(photograph(rng, thing, backdrop, text_height=height, context=context))
+        return _example(photograph(rng, thing, self._anywhere(rng), text_height=height, context=context))
+
+    def _anywhere(self, rng: np.random.Generator) -> Backdrop | None:
+        if not self.backdrops or rng.random() < 0.15:
+            return None
+        picture = pick(rng, self.backdrops).picture
+        x, y, width = (round(side * rng.random()) for side in (*picture.shape[::-1], 100))
+        return Backdrop(picture, Box(x, y, width + 20, 20))
 
 
 def _example(shot: Shot) -> Example:

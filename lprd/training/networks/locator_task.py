@@ -56,7 +56,7 @@ class LocatorTask:
         real: Sequence[Example],
         held_aside: Sequence[Example],
         negatives: Sequence[View] = (),
-        real_share: float = 0.45,
+        real_share: float = 0.4,
         pool: int = 50_000,
         model: str = locator.MODEL,
     ) -> None:
@@ -103,9 +103,10 @@ class LocatorTask:
         return np.concatenate([near[:close], (centres + geometry.SIGNS * halves)[close:]], dtype=np.float32)
 
     def _negative_views(self) -> tuple[list[Picture], Floats]:
-        rng, lookalikes = self._rng, self._lookalikes.draw(NEGATIVE // 5)
+        # Telling a sign from a plate takes a close view, so the glance is hardly asked to.
+        rng, lookalikes = self._rng, self._lookalikes.draw(NEGATIVE // 5 if self._close else 2)
         count = NEGATIVE - len(lookalikes)
-        real = [pick(rng, self._hard if self._hard and index % 3 else self._negatives) for index in range(count)]
+        real = [pick(rng, self._hard if self._hard and index % 3 >= (1 if self._close else 2) else self._negatives) for index in range(count)]
         moved = geometry.SIGNS * np.exp(rng.normal(0, 0.12, (count, 1, 2))) + rng.normal(0, 0.08, (count, 1, 2))
         views = geometry.from_view(np.stack([view.quad for view in real]), moved.astype(np.float32))
         mirrored = rng.random(count) < 0.25
@@ -121,7 +122,9 @@ class LocatorTask:
         if self._negatives:
             more_pictures, more_views = self._negative_views()
             pictures, views = pictures + more_pictures, np.concatenate([views, more_views])
-        return targets, wanted, cut_each(pictures, views, geometry.LOCATOR_SHAPE)
+        patches = cut_each(pictures, views, geometry.LOCATOR_SHAPE)
+        patches[self._rng.random(len(patches)) < 0.05] *= -1
+        return targets, wanted, patches
 
     def export(self, network: Network, out: Path) -> None:
         patches = np.concatenate([self._batch()[2] for _ in range(3)])

@@ -53,7 +53,7 @@ STYLES = {
         separators=("space", "space", "dash", "seals", "emblem", "dot"),
         band=0.85,
         right_band=0.15,
-        two_rows=0.3,
+        two_rows=0.4,
     ),
     "pl": Style(4, "pl", ("european",), separators=("space", "sticker"), band=0.95),
     "nl": Style(3, "nl", ("dutch",), separators=("dash",), band=0.9),
