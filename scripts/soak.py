@@ -31,6 +31,8 @@ def sample(daemon):
         "alerts": int(metrics("lprd_events_total", type="alert")),
         "errors": int(metrics("lprd_worker_errors_total")),
         "memory_mb": round(daemon.status("VmRSS") / 1000, 1),
+        # Without mapped files, whose pages the kernel may take back and so hide a leak.
+        "heap_mb": round(daemon.status("RssAnon") / 1000, 1),
         "threads": daemon.status("Threads"),
         "descriptors": int(metrics("process_open_fds")),
     }
@@ -75,9 +77,13 @@ def main():
     # The first tenth is warm-up. The second is compared with the last.
     tenth = max(len(samples) // 10, 1)
     report, flat = {"reconnects": reconnects, **samples[-1]}, True
-    for name in ("memory_mb", "threads", "descriptors"):
+    for name in ("memory_mb", "heap_mb", "threads", "descriptors"):
         early, late = (statistics.median(s[name] for s in part) for part in (samples[tenth:][:tenth], samples[-tenth:]))
-        report[name] = {"after_warm_up": early, "at_end": late, "growth": round(late / early - 1, 4)}
+        report[name] = {
+            "after_warm_up": round(early, 1),
+            "at_end": round(late, 1),
+            "growth": round(late / early - 1, 4),
+        }
         flat &= late / early - 1 < MOST_GROWTH
     print(json.dumps(report))
     sys.exit(not flat or bool(report["errors"]) or not report["alerts"])

@@ -15,11 +15,12 @@ MOST_UNFINISHED = 12
 
 
 class Backlog(Generic[Item]):
-    """Bounded. A live camera's oldest waiting frame makes way for its newest; a file's reader waits instead."""
+    """Bounded. A live camera loses its oldest expendable frame, or else its oldest; a file's reader waits instead."""
 
-    def __init__(self, ask_for_turn: Callable[[], None], *, live: bool) -> None:
+    def __init__(self, ask_for_turn: Callable[[], None], expendable: Callable[[Item], bool], *, live: bool) -> None:
         self.dropped = 0
         self._ask_for_turn = ask_for_turn
+        self._expendable = expendable
         self._live = live
         self._lock = threading.Lock()
         self._waiting: deque[Item] = deque()
@@ -39,7 +40,7 @@ class Backlog(Generic[Item]):
                     self._ask_for_turn()
             else:
                 self._waiting.append(frame)
-                self._waiting.popleft()
+                del self._waiting[next((at for at, each in enumerate(self._waiting) if self._expendable(each)), 0)]
                 self.dropped += 1
 
     def take(self) -> tuple[int, Item]:

@@ -56,7 +56,9 @@ class Lane:
     ) -> None:
         self.passes = passes
         self.counts = Counts()
-        self.backlog: Backlog[tuple[Frame, Change]] = Backlog(lambda: pool.queue_turn(self._take_turn), live=live)
+        self.backlog: Backlog[tuple[Frame, Change]] = Backlog(
+            lambda: pool.queue_turn(self._take_turn), lambda waiting: waiting[1] is Change.CALM, live=live
+        )
         # Since when no frame has come through without an exception.
         self.failing_since: float | None = None
         self._read = read

@@ -161,6 +161,19 @@ def test_under_overload_cameras_share_the_loss_and_keep_their_newest_frames():
         assert [index for index, _ in lane.passes.seen][-3:] == list(range(captured - 3, captured))
 
 
+def test_under_overload_still_frames_make_way_for_those_of_a_car():
+    release = threading.Event()
+    with closing(WorkerPool(1)) as pool:
+        pool.queue_turn(release.wait)
+        lane = Lane(pool, read, Votes(), Faults(), live=True)
+        # The burst after a hiccup: it all arrives within one frame's time.
+        for frame in as_frames(empty(3) + driving("7ABC123", 3) + empty(20), fps=1000):
+            lane.offer(frame)
+        release.set()
+        lane.finish()
+    assert lane.passes.frames_of("7ABC123") == [3, 4, 5]
+
+
 def test_a_stuck_worker_holds_up_one_camera_with_bounded_memory():
     release, pictures = threading.Event(), driving("7ABC123", 200, step=1)
 
