@@ -26,7 +26,9 @@ FRAMES = 20
 
 
 def blurred(picture, severity):
-    return cv2.GaussianBlur(picture, (0, 0), 1.5 + 2.5 * severity) + rng.normal(0, 3, picture.shape)
+    # A plate's distance from the plane of focus differs from frame to frame.
+    spread = (1.5 + 2 * severity) * rng.uniform(0.75, 1.25)
+    return cv2.GaussianBlur(picture, (0, 0), spread) + rng.normal(0, 6, picture.shape)
 
 
 def dirty(picture, severity):
