@@ -2,13 +2,14 @@
 """What the run scan and each Haar rejecter keep and cost, and the features needed with and without skewed ones."""
 
 import argparse
-import statistics
+import time
 from pathlib import Path
 
 import numpy as np
 
-from lprd import Recognizer
+from lprd.recognition.haar import HaarCascade
 from lprd.recognition.models import Models
+from lprd.recognition.scan import RunScan
 from lprd.recognition.stages import Scene
 from lprd.training.boosting.comparisons import features_needed, stage_counts
 from lprd.training.dataset import read_labels
@@ -31,17 +32,23 @@ for name, kept, passed in stage_counts(samples, Models()):
     plates, others = kept, passed
 print(table(rows), end="\n\n")
 
-recognizer, rng = Recognizer(), np.random.default_rng(0)
+scan, haar, rng = RunScan(Models()), HaarCascade(Models()), np.random.default_rng(0)
 frames = {
     "these frames": [Scene(sample.picture()).search for sample in samples[:: len(samples) // 200 + 1]],
     "noise": rng.integers(0, 256, (20, 480, 640), np.uint8),
     "rows of bars": [np.kron(rng.integers(0, 2, (30, 320)) * 200, [[0, 0]] * 7 + [[1, 1]] * 9).astype(np.uint8)] * 20,
 }
-rows = [("at 640x480's area", "scan ms", "haar ms", "survivors")]
+rows = [("at 640x480's area", "scan, CPU ms", "haar, CPU ms", "survivors")]
 for name, pictures in frames.items():
-    scans, haars = zip(*(recognizer.trace(picture).stages[:2] for picture in pictures), strict=True)
-    times = (f"{1000 * statistics.median(report.seconds for report in reports):.2f}" for reports in (scans, haars))
-    rows.append((name, *times, f"{statistics.mean(report.passed for report in haars):.1f}"))
+    runs = []
+    for scene in map(Scene, pictures):
+        start = time.process_time()
+        proposed = scan.propose(scene)
+        middle = time.process_time()
+        passed = len(haar.reject(scene, proposed))
+        runs.append((middle - start, time.process_time() - middle, passed))
+    times = (f"{1000 * seconds:.2f}" for seconds in np.median(runs, axis=0)[:2])
+    rows.append((name, *times, f"{np.mean(runs, axis=0)[2]:.1f}"))
 print(table(rows))
 
 if arguments.skewed:

@@ -11,13 +11,13 @@ from lprd.recognition.wang_lee.weighing import Weights
 from lprd.values import Box
 
 # Regions come likeliest first. Reading ends when this many running hold no plate, or that many after a plate.
-PATIENCE, LATER_PATIENCE = 4, 2
+PATIENCE, LATER_PATIENCE = 3, 2
 # Bounds the work on a page of print.
 MOST_READ = 16
-# After the first, a region that looks less like a plate than this could not be reported whatever it said.
-LEAST_LOOK = -0.5
+# After the first, a region that looks less like a plate than this is hardly ever reported, whatever it says.
+LEAST_LOOK = 0.3
 # A plate read this surely is not read again from another region.
-SURE = 0.9
+SURE = 0.75
 
 
 class WangLeeReader:
@@ -49,6 +49,7 @@ class WangLeeReader:
                 yield text.evidence * plateness, Reading(plate, text.slots, plateness, cut)
                 if plateness > SURE:
                     settled.append(plate)
+                if plateness > 0.5:
                     patience = LATER_PATIENCE
             if not patience:
                 return

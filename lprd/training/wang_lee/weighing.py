@@ -23,7 +23,7 @@ from lprd.values import Box, Floats
 
 RIDGE = 0.1
 # Scenes without plates are few among the samples, and most of a real day.
-EMPTY_SCENE_WEIGHT = 3.0
+EMPTY_SCENE_WEIGHT = 12.0
 REGIONS_A_SCENE = 4
 
 
