@@ -1,4 +1,4 @@
-"""Trains the shipped models from the training data and the renderer. The same seed gives the same models."""
+"""Trains the shipped models from the training data and the renderer. Every random choice follows from the seed."""
 
 import argparse
 import logging

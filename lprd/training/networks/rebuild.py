@@ -22,9 +22,9 @@ from lprd.training.networks.relabel import tightened
 from lprd.training.render.faces import Faces
 
 DRAFT = Schedule(10_000, 3e-3)
-LOCATOR = Schedule(32_000, cooling=0.7)
-GLANCE = Schedule(20_000, 3e-3)
-READER = Schedule(58_000, cooling=0.7)
+LOCATOR = Schedule(52_000, cooling=0.7)
+GLANCE = Schedule(30_000, 3e-3)
+READER = Schedule(43_000, cooling=0.7)
 
 
 def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -> None:
