@@ -27,7 +27,7 @@ types: .venv/$(EXTRAS).stamp
 	$(BIN)/mypy $(if $(wildcard .venv/lib/*/site-packages/torch),,--exclude lprd/training/networks --follow-imports=silent) lprd
 
 pytest: .venv/$(EXTRAS).stamp
-	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal --durations 10
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses $(JOBS) --dist worksteal --durations 10
 
 format: .venv/$(EXTRAS).stamp
 	$(BIN)/ruff check --fix-only

@@ -64,7 +64,7 @@ def milliseconds(recognizer, pictures):
     for _ in range(3):
         voter, start = Voter(recognizer.formats), time.thread_time()
         for index, picture in enumerate(pictures):
-            voter.add(Frame("camera", index, index / 30, 0, picture), recognizer.read(picture))
+            voter.add(Frame("camera", index, index / 30, 0, picture), recognizer.read(picture, video=True))
         best = min(best, time.thread_time() - start)
     return 1000 * best / len(pictures)
 

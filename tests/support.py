@@ -4,7 +4,9 @@ import os
 import shutil
 import socket
 import time
+from contextlib import suppress
 from importlib import import_module, util
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # Where .ci/run puts mediamtx, and where Debian puts mosquitto.
 PROGRAM_FOLDERS = [ROOT / ".tools" / "bin", Path("/usr/sbin")]
+_FIRST_PORT = 20_000 + 500 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 24)
+_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 500))
 
 
 def require(present, reason):
@@ -35,8 +39,11 @@ def require_module(name):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """Below the range that the kernel hands out, so that nothing takes it while a test has its server down."""
+    while True:
+        port = next(_PORTS)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def is_listening(port):

@@ -41,16 +41,23 @@ class Recognizer:
         self.stage_names = self._cascade.names
         self._half_height = half_height
 
-    def read(self, image: Picture, *, cropped: bool = False, area: SearchArea | None = None) -> list[PlateRead]:
-        """The plates in a grey or BGR array, surest first. `cropped` says that the picture is one plate."""
-        return self.trace(image, cropped=cropped, area=area).reads
+    def read(
+        self, image: Picture, *, cropped: bool = False, video: bool = False, area: SearchArea | None = None
+    ) -> list[PlateRead]:
+        """The plates in a grey or BGR array, surest first.
 
-    def trace(self, image: Picture, *, cropped: bool = False, area: SearchArea | None = None) -> Trace:
+        `cropped` says that the picture is one plate. `video` saves the second look at an unsure plate.
+        """
+        return self.trace(image, cropped=cropped, video=video, area=area).reads
+
+    def trace(
+        self, image: Picture, *, cropped: bool = False, video: bool = False, area: SearchArea | None = None
+    ) -> Trace:
         """The reads, with each stage's report."""
         luma = _luma(image)
         if self._half_height:
             luma = np.asarray(cv2.resize(luma[::2], luma.shape[::-1]))
-        return self._cascade.run(Scene(luma, cropped=cropped), area)
+        return self._cascade.run(Scene(luma, cropped=cropped, video=video), area)
 
 
 def _luma(image: Picture) -> Picture:

@@ -18,10 +18,14 @@ Table = TypeVar("Table")
 class Scene:
     """One frame: at full size for reading, and at no more than 640x480's area for searching."""
 
-    def __init__(self, luma: Picture, search_pixels: int = SEARCH_PIXELS, *, cropped: bool = False) -> None:
+    def __init__(
+        self, luma: Picture, search_pixels: int = SEARCH_PIXELS, *, cropped: bool = False, video: bool = False
+    ) -> None:
         self.luma = luma
         # The whole picture is one plate, which is given to the stages as their only region.
         self.cropped = cropped
+        # Its neighbours will be read too, and they are better second looks than any other cut of this one.
+        self.video = video
         self.search = _reduced(luma, search_pixels)
         # Full-size pixels to one search pixel.
         self.scale = luma.shape[1] / self.search.shape[1]

@@ -29,7 +29,7 @@ class Funnel:
         self.recognizer = recognizer
 
     def read(self, luma: Picture, area: SearchArea | None = None) -> list[PlateRead]:
-        trace = self.recognizer.trace(luma, area=area)
+        trace = self.recognizer.trace(luma, video=True, area=area)
         with self._lock:
             for report in trace.stages:
                 totals = self.stages[report.name]

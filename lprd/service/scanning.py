@@ -5,6 +5,7 @@ import socket
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from lprd.capture.files import VideoFile
@@ -54,7 +55,8 @@ class Scan:
         """For a damaged file, raises LprdError after the passes of all that could be read."""
         announcer = Announcer(self._hits, self._note, Repeats(0))
         passes = Passes(self.voter, self.origin, announcer, pictures=False, on_closed=self._close)
-        lane = Lane(pool, self._recognizer.read, passes, Faults(), live=False, skipping=self._skipping, on_read=on_read)
+        read = partial(self._recognizer.read, video=True)
+        lane = Lane(pool, read, passes, Faults(), live=False, skipping=self._skipping, on_read=on_read)
         try:
             for frame in self.video:
                 lane.offer(frame)

@@ -43,7 +43,7 @@ class FakeRecognizer:
     def __init__(self, *_, **options):
         self.options = options
 
-    def read(self, image, *, cropped=False, area=None):
+    def read(self, image, *, cropped=False, video=False, area=None):
         reads = []
         for text, grey in GREYS.items():
             # Opening removes the edges of lighter plates, which pass through this grey.

@@ -43,14 +43,14 @@ class RowReader:
             scores = [0.0] * len(regions)
         else:
             plates, scores = regions.rows, regions.scores.tolist()
-        readings, second_looks = [], 0
+        readings, second_looks = [], 0 if scene.video else _MOST_SECOND_LOOKS
         for rows, box, score, slots in zip(
             plates, regions.boxes.tolist(), scores, self._slots(scene, plates), strict=True
         ):
-            worth_it = (scene.cropped or score > 0) and second_looks < _MOST_SECOND_LOOKS
+            worth_it = (scene.cropped or score > 0) and second_looks > 0
             if worth_it and _HOPELESS < certainty(slots) < _SURE:
                 slots = self._second_look(scene, rows, slots)
-                second_looks += 1
+                second_looks -= 1
             plateness = 1.0 if scene.cropped else self._plateness.of(score, slots)
             readings.append(Reading(Box(*map(round, box)), slots, plateness, _is_cut(scene, rows)))
         return readings

@@ -106,7 +106,10 @@ class LocatorTask:
         # Telling a sign from a plate takes a close view, so the glance is hardly asked to.
         rng, lookalikes = self._rng, self._lookalikes.draw(NEGATIVE // 5 if self._close else 2)
         count = NEGATIVE - len(lookalikes)
-        real = [pick(rng, self._hard if self._hard and index % 3 >= (1 if self._close else 2) else self._negatives) for index in range(count)]
+        real = [
+            pick(rng, self._hard if self._hard and index % 3 >= (1 if self._close else 2) else self._negatives)
+            for index in range(count)
+        ]
         moved = geometry.SIGNS * np.exp(rng.normal(0, 0.12, (count, 1, 2))) + rng.normal(0, 0.08, (count, 1, 2))
         views = geometry.from_view(np.stack([view.quad for view in real]), moved.astype(np.float32))
         mirrored = rng.random(count) < 0.25

@@ -57,7 +57,7 @@ class ReaderTask:
         studio: Studio,
         real: Sequence[Example],
         held_aside: Sequence[Example],
-        real_share: float = 0.15,
+        real_share: float = 0.12,
         pool: int = 100_000,
     ) -> None:
         self._rng, self._studio, self._real_share = rng, studio, real_share

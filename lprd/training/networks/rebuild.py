@@ -18,13 +18,14 @@ from lprd.training.networks.layers import glance_network, locator_network, reade
 from lprd.training.networks.locator_task import LocatorTask
 from lprd.training.networks.negatives import mine_negatives
 from lprd.training.networks.reader_task import ReaderTask
-from lprd.training.networks.relabel import tightened
+from lprd.training.networks.relabel import tightened, without_doubtful_texts
 from lprd.training.render.faces import Faces
 
 DRAFT = Schedule(10_000, 3e-3)
 LOCATOR = Schedule(52_000, cooling=0.7)
 GLANCE = Schedule(30_000, 3e-3)
-READER = Schedule(43_000, cooling=0.7)
+DRAFT_READER = Schedule(8000)
+READER = Schedule(42_000, cooling=0.7)
 
 
 def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -> None:
@@ -48,9 +49,12 @@ def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -
     task = LocatorTask(rng, studio, plates, other_frames, negatives, model=GLANCE_MODEL)
     task.export(fit(glance_network(), task, GLANCE, checkpoints / "glance.pt"), out)
 
+    reading = ReaderTask(rng, studio, _with_rows(sets[2]), other_crops)
+    reader = fit(reader_network(), reading, DRAFT_READER, checkpoints / "draft-reader.pt")
+    crops = without_doubtful_texts(reader, crops)
     studio.materials = replace(studio.materials, faces=faces.with_glyphs(harvest(crops)))
     reading = ReaderTask(rng, studio, crops, other_crops)
-    reading.export(fit(reader_network(), reading, READER, checkpoints / "reader.pt"), out)
+    reading.export(fit(reader, reading, READER, checkpoints / "reader.pt"), out)
     fit_plateness(rng, read_labels(data / "frames", "tune") + read_labels(data / "empty", "tune"), studio, out)
 
 

@@ -1,4 +1,4 @@
-"""Tightens the loose corners of real plates with a locator that learnt exact ones from rendered plates."""
+"""Mends the labels of real plates with draft networks, which have learnt mostly from rendered ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,11 @@ from lprd.recognition.networks import geometry
 from lprd.training.networks.examples import Example
 from lprd.training.networks.layers import Network
 from lprd.training.networks.locator_task import locate
+from lprd.training.networks.reader_task import greedy_texts, text_rows
 from lprd.values import Floats
+
+# The precision of rows that the locator found where the label had none.
+_FOUND_UNAIDED = 0.3
 
 
 def tightened(locator: Network, examples: Sequence[Example]) -> list[Example]:
@@ -36,8 +40,21 @@ def _accepted(example: Example, previous: Floats, rows: Floats) -> Example:
         return example
     rows = (previous + rows) / 2
     if not example.precision:
-        return replace(example, rows=rows, precision=0.3) if example.texts else example
+        return replace(example, rows=rows, precision=_FOUND_UNAIDED) if example.texts else example
     # Labelled corners are rectangles whatever the perspective, so only the middles of the two ends are compared.
     moved = rows - example.rows
     ends = np.abs(moved[:, [0, 1]] + moved[:, [3, 2]]) / 2
     return replace(example, rows=rows, precision=0.6) if (ends < (0.45 * height, 0.3 * height)).all() else example
+
+
+def without_doubtful_texts(reader: Network, examples: Sequence[Example]) -> list[Example]:
+    """Drops the plates that came without rows and that the reader reads otherwise.
+
+    Only one source vouches for such a text, and many are wrong. A long training would learn those by heart.
+    """
+
+    def agrees(example: Example) -> bool:
+        rows = text_rows(example)
+        return bool(rows) and greedy_texts(reader, rows) == [row.symbols for row in rows]
+
+    return [example for example in examples if example.precision != _FOUND_UNAIDED or agrees(example)]

@@ -39,7 +39,10 @@ class Outcome(NamedTuple):
 def record(rng: np.random.Generator, recognizer: Recognizer, studio: Studio) -> Recording:
     plate = render_plate(rng, materials=studio.materials)
     drive = random_pass(rng, plate, pick(rng, studio.backdrops) if studio.backdrops else None)
-    frames = ((replace(frame, luma=STAND_INS[frame.index]), recognizer.read(frame.luma)) for frame in film(drive, rng))
+    frames = (
+        (replace(frame, luma=STAND_INS[frame.index]), recognizer.read(frame.luma, video=True))
+        for frame in film(drive, rng)
+    )
     return Recording(fold(plate.text), tuple(frames))
 
 

@@ -90,7 +90,9 @@ def photograph(
     corners += np.array(size, np.float32) / 2
 
     if backdrop is None:
-        picture = np.asarray(cv2.convertScaleAbs(texture(rng, size, 3), alpha=0.5 * rng.random() ** 2, beta=rng.uniform(0, 160)))
+        picture = np.asarray(
+            cv2.convertScaleAbs(texture(rng, size, 3), alpha=0.5 * rng.random() ** 2, beta=rng.uniform(0, 160))
+        )
     else:
         mount = backdrop.mount
         zoom = max(extent[0] / mount.width, 0.7 * extent[1] / mount.height) * rng.uniform(0.8, 1.15)

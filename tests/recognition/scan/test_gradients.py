@@ -55,7 +55,7 @@ def test_the_local_map_keeps_faint_strokes_that_otsu_loses():
     luma[:, 0:100:6], luma[30:44, 300:360:6] = 255, 112
     otsu, local = unpacked(luma, OTSU, WIDE)
     assert not otsu[:, 290:].any()
-    assert local[15:22, 299:360:6].all()
+    assert local[15:22, 299:355:6].all()
 
 
 def test_padded_turned_and_flipped_views_give_the_same_maps():

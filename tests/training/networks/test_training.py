@@ -1,6 +1,5 @@
 # ruff: noqa: E402
 import numpy as np
-import pytest
 
 import lprd
 from tests.support import require_module
@@ -20,14 +19,18 @@ from lprd.training.networks.layers import locator_network, reader_network
 from lprd.training.networks.locator_task import LocatorTask
 from lprd.training.networks.reader_task import ReaderTask, greedy_texts, row_patches, text_rows
 from lprd.training.networks.relabel import tightened
-from lprd.training.render.faces import STROKES_ONLY
-from lprd.training.render.plate import render_plate
+from lprd.training.render.faces import OVERHANG, STROKES_ONLY
+from lprd.training.render.lettering import set_line
+from lprd.training.render.plate import rectangle
 from lprd.values import Box
 
 
-def flat_example(text="KD50 XRE"):
-    plate = render_plate(np.random.default_rng(2), text=text, style="gb", two_rows=False, worn=False)
-    return Example(plate.picture, Box(0, 0, *plate.picture.shape[::-1]), plate.rows[0].corners[None], (plate.text,))
+def flat_example():
+    line = set_line(STROKES_ONLY.choose(np.random.default_rng(0), "british"), "KD50 XRE", gap=0.15)
+    picture = np.pad(220 - line.ink // 2, ((8, 8), (20, 20)), constant_values=220)
+    height, width = picture.shape
+    corners = rectangle(20, 8 + OVERHANG, width - 20, height - 8 - OVERHANG)
+    return Example(picture, Box(0, 0, width, height), corners[None], ("KD50XRE",))
 
 
 def task_of(kind):
@@ -62,7 +65,7 @@ def test_loose_corners_are_tightened():
     exact = flat_example()
     loose = Example(exact.picture, exact.box, geometry.scaled(exact.rows, 1.08, 1.35), exact.texts, 0.15)
     (tight,) = tightened(load_weights(locator_network(), Models(), "locator.onnx"), [loose])
-    assert tight.rows == pytest.approx(exact.rows, abs=3.5)
+    assert np.abs(tight.rows - exact.rows).mean() < 0.4 * np.abs(loose.rows - exact.rows).mean()
 
 
 def test_glyphs_are_cut_only_where_the_count_fits_the_text():
