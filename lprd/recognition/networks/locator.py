@@ -15,11 +15,11 @@ MODEL, GLANCE_MODEL = "locator.onnx", "glance.onnx"
 OUTPUTS = 2 + 3 * 8
 
 # Logits. A rough view only has to be worth a closer one.
-_WORTH_A_LOOK, _PLATE = -2.75, -1.0
+_WORTH_A_LOOK, _PLATE = -2.0, -1.0
 # The text of a plate that is 30 pixels wide is wider than this.
 _LEAST_WIDTH = 17
-# A guess that overlaps the last one this much has settled.
-_SETTLED = 0.7
+# A guess that overlaps the last one this much has settled. In video the vote makes up for a rougher one.
+_SETTLED, _SETTLED_IN_VIDEO = 0.86, 0.7
 _MOST_CLOSE_LOOKS = 3
 _MOST_PLATES = 24
 # Between a plate's text and its sides, and its top, in character heights.
@@ -36,17 +36,17 @@ class Locator:
             moving = _guess(self._locator, scene, geometry.whole_views(regions.boxes))
         else:
             moving = _distinct(_guess(self._glance, scene, geometry.first_views(regions.boxes)), 0.5)
-        settled = []
+        settled, enough = [], _SETTLED_IN_VIDEO if scene.video else _SETTLED
         for look in range(1, _MOST_CLOSE_LOOKS + 1):
             if not moving:
                 break
             earlier, moving = moving, []
             for guess in _guess(self._locator, scene, closer_views(earlier)):
-                if look < _MOST_CLOSE_LOOKS and guess.overlap(earlier[guess.view]) < _SETTLED:
+                if look < _MOST_CLOSE_LOOKS and guess.overlap(earlier[guess.view]) < enough:
                     moving.append(guess)
                 elif scene.cropped or guess.score > _PLATE:
                     settled.append(guess)
-            moving = [guess for guess in _distinct(moving, _SETTLED) if not guess.repeats(settled, _SETTLED)]
+            moving = [guess for guess in _distinct(moving, enough) if not guess.repeats(settled, enough)]
         plates = _distinct(settled, 0.0)
         boxes = np.array([guess.box(*_MARGINS) for guess in plates], np.float32).reshape(-1, 4)
         scores = np.array([guess.score for guess in plates], np.float32)

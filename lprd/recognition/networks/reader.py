@@ -18,12 +18,11 @@ from lprd.values import Box, Floats, Slots
 MODEL = "reader.onnx"
 
 # A read whose certainty lies between these gets a second look: below, nothing would help.
-_HOPELESS, _SURE = 0.03, 0.9
+_HOPELESS, _SURE = 0.15, 0.9
 _MOST_SECOND_LOOKS = 3
-# Other ways to cut a row, as corners in its own frame: longer, leaning left and lower, leaning right and higher.
+# Other ways to cut a row, as corners in its own frame: leaning left and lower, leaning right and higher.
 _RECUTS = np.array(
     [
-        [(-1.16, -1.08), (1.16, -1.08), (1.16, 1.08), (-1.16, 1.08)],
         [(-1.06, -0.8), (0.96, -0.8), (1.02, 1.05), (-1.0, 1.05)],
         [(-0.96, -1.2), (1.06, -1.2), (1.0, 1.0), (-1.02, 1.0)],
     ],
