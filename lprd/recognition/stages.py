@@ -18,15 +18,13 @@ Table = TypeVar("Table")
 class Scene:
     """One frame: at full size for reading, and at no more than 640x480's area for searching."""
 
-    def __init__(
-        self, luma: Picture, search_pixels: int = SEARCH_PIXELS, *, cropped: bool = False, video: bool = False
-    ) -> None:
+    def __init__(self, luma: Picture, *, cropped: bool = False, video: bool = False) -> None:
         self.luma = luma
         # The whole picture is one plate, which is given to the stages as their only region.
         self.cropped = cropped
         # Its neighbours will be read too, and they are better second looks than any other cut of this one.
         self.video = video
-        self.search = _reduced(luma, search_pixels)
+        self.search = _reduced(luma)
         # Full-size pixels to one search pixel.
         self.scale = luma.shape[1] / self.search.shape[1]
         self._tables: dict[Callable[[Scene], Any], Any] = {}
@@ -39,8 +37,8 @@ class Scene:
         return table
 
 
-def _reduced(luma: Picture, pixels: int) -> Picture:
-    shrink = (pixels / luma.size) ** 0.5
+def _reduced(luma: Picture) -> Picture:
+    shrink = (SEARCH_PIXELS / luma.size) ** 0.5
     if shrink >= 1:
         return luma
     size = max(int(luma.shape[1] * shrink), 1), max(int(luma.shape[0] * shrink), 1)
@@ -82,6 +80,11 @@ class Reading:
     slots: Slots
     plateness: float = 1.0
     cut: bool = False
+
+
+def same_plate(one: Box, other: Box) -> bool:
+    """Whether most of the smaller box lies in the larger."""
+    return one.shared_area(other) > 0.5 * min(one.width * one.height, other.width * other.height)
 
 
 class Proposer(Protocol):

@@ -16,7 +16,7 @@ from lprd.recognition.negri.pixels import PixelClassifier
 from lprd.recognition.negri.rows import HEIGHT, MARGIN, Row, find_rows
 from lprd.recognition.negri.segmentation import Spans, segment
 from lprd.recognition.negri.shape_contexts import ShapeClassifier
-from lprd.recognition.stages import Reading, Regions, Scene
+from lprd.recognition.stages import Reading, Regions, Scene, same_plate
 from lprd.values import Box, Floats, Picture, Slots
 
 # The paper's condition for a detection, and the longest plate text.
@@ -55,13 +55,13 @@ class ComponentReader:
         readings: list[Reading] = []
         for box in regions.boxes:
             place = Box(*box.astype(int).tolist())
-            if any(other.plateness > 0.9 and _same_plate(place, other.box) for other in readings):
+            if any(other.plateness > 0.9 and same_plate(place, other.box) for other in readings):
                 continue
             if reading := self._read_rows(scene, find_rows(scene.luma, box)):
                 readings.append(reading)
         kept: list[Reading] = []
         for reading in sorted(readings, key=lambda reading: -_evidence(reading.slots)):
-            if not any(_same_plate(reading.box, other.box) for other in kept):
+            if not any(same_plate(reading.box, other.box) for other in kept):
                 kept.append(reading)
         return kept
 
@@ -146,10 +146,6 @@ def _evidence(slots: Slots) -> float:
 
 def _plateness(slots: Slots) -> float:
     return float(1 / (1 + np.exp(2.5 * (2.9 - _evidence(slots)))))
-
-
-def _same_plate(a: Box, b: Box) -> bool:
-    return a.shared_area(b) > 0.5 * min(a.width * a.height, b.width * b.height)
 
 
 rbf_reader = partial(ComponentReader, classifier=partial(PixelClassifier, kernel="rbf"))

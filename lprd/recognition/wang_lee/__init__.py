@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lprd.recognition.haar import HaarCascade
 from lprd.recognition.models import Models
-from lprd.recognition.stages import Reading, Regions, Scene
+from lprd.recognition.stages import Reading, Regions, Scene, same_plate
 from lprd.recognition.wang_lee.characters import CharacterClassifier
 from lprd.recognition.wang_lee.text import TextReader
 from lprd.recognition.wang_lee.weighing import Weights
@@ -31,7 +31,7 @@ class WangLeeReader:
             return [Reading(text.box, text.slots) for text in texts if text]
         kept: list[Reading] = []
         for _, reading in sorted(self._readings(scene, regions), key=lambda entry: -entry[0]):
-            if not any(_same_plate(reading.box, other.box) for other in kept):
+            if not any(same_plate(reading.box, other.box) for other in kept):
                 kept.append(reading)
         return kept
 
@@ -40,7 +40,7 @@ class WangLeeReader:
         boxes, patience = regions.boxes[:MOST_READ], PATIENCE
         for rank, (box, look) in enumerate(zip(boxes, self._haar.scores(scene, boxes).tolist(), strict=True)):
             region = Box(*box.astype(int).tolist())
-            if (rank and look < LEAST_LOOK) or any(_same_plate(region, plate) for plate in settled):
+            if (rank and look < LEAST_LOOK) or any(same_plate(region, plate) for plate in settled):
                 continue
             patience -= 1
             if text := self._texts.read(scene.luma, box):
@@ -53,7 +53,3 @@ class WangLeeReader:
                     patience = LATER_PATIENCE
             if not patience:
                 return
-
-
-def _same_plate(one: Box, other: Box) -> bool:
-    return one.shared_area(other) > 0.5 * min(one.width * one.height, other.width * other.height)
