@@ -1,7 +1,9 @@
 """Labels a segmenter's boxes from the plate's text alone."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lprd.alphabet import NOTHING, SYMBOLS, fold
 from lprd.recognition.svm import Labels
@@ -11,6 +13,16 @@ from lprd.values import Floats
 FLOOR = 0.003
 # Neighbours may overlap by this share of the narrower one.
 MAX_OVERLAP = 0.3
+
+
+def span_overlaps(ours: NDArray[Any], theirs: NDArray[Any], slack: int = 0) -> Floats:
+    """For each pair of (left, right) spans, the share of their joint width that they have in common.
+
+    Both widths count as `slack` greater. The share is negative for spans further apart than that.
+    """
+    shared = np.minimum(ours[:, 1:], theirs[:, 1]) - np.maximum(ours[:, :1], theirs[:, 0])
+    joint = np.maximum(ours[:, 1:], theirs[:, 1]) - np.minimum(ours[:, :1], theirs[:, 0])
+    return np.asarray((shared + slack) / (joint + slack), np.float32)
 
 
 def align(text: str, spans: ArrayLike, probabilities: Floats | None = None) -> Labels | None:

@@ -15,7 +15,7 @@ from lprd.recognition.negri.rows import REACH, find_rows
 from lprd.recognition.negri.segmentation import Spans, segment
 from lprd.recognition.stages import Scene
 from lprd.recognition.svm import Features, Labels
-from lprd.training.alignment import align
+from lprd.training.alignment import align, span_overlaps
 from lprd.training.dataset import PlateLabel, Sample
 from lprd.training.networks.examples import Studio
 from lprd.training.render.camera import degrade
@@ -146,8 +146,7 @@ def _spread(spans: Spans, labels: Labels) -> Labels:
 
 
 def _overlaps(a: Spans, b: Spans) -> Floats:
-    shared = np.minimum(a[:, 1:], b[:, 1]) - np.maximum(a[:, :1], b[:, 0])
-    return np.asarray(shared.clip(0) / (np.maximum(a[:, 1:], b[:, 1]) - np.minimum(a[:, :1], b[:, 0])), np.float32)
+    return span_overlaps(a, b).clip(0)
 
 
 def stacked(cuts: Sequence[Cut]) -> tuple[Features, Labels]:

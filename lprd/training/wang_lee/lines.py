@@ -16,7 +16,7 @@ from lprd.recognition.svm import Labels
 from lprd.recognition.wang_lee.characters import CharacterClassifier, verify
 from lprd.recognition.wang_lee.rows import Row, find_rows
 from lprd.recognition.wang_lee.segmentation import HEIGHT, MARGIN, Spans
-from lprd.training.alignment import align
+from lprd.training.alignment import align, span_overlaps
 from lprd.training.boosting.cascade import BACKGROUND, UNSURE
 from lprd.training.boosting.plates import SQUATTEST
 from lprd.training.dataset import Sample
@@ -38,10 +38,7 @@ class Line(NamedTuple):
 
     def overlaps(self, spans: Spans) -> Floats:
         """For each candidate and character, the share of their joint width that they have in common."""
-        ours, theirs = spans[:, None], self.edges[None]
-        shared = np.minimum(ours[..., 1], theirs[..., 1]) - np.maximum(ours[..., 0], theirs[..., 0])
-        joint = np.maximum(ours[..., 1], theirs[..., 1]) - np.minimum(ours[..., 0], theirs[..., 0])
-        return np.asarray((shared + SLACK) / (joint + SLACK), np.float32)
+        return span_overlaps(spans, self.edges, SLACK)
 
     def owners(self, spans: Spans) -> NDArray[np.intp]:
         """For each candidate, the character that it is, or BACKGROUND or UNSURE."""
