@@ -41,6 +41,7 @@ class VideoFile:
         self._picture = self._decoder.colour if colour else self._decoder.luma
         stream = self._decoder.stream
         self.fps = float(stream.guessed_rate or stream.average_rate or USUAL_FPS)
+        self._picture_format = self._container.format.name.endswith(("image2", "_pipe"))
         self._last_packets: dict[int, Packet] = {}
         self.duration = self._stated_duration()
         self.frame_count = stream.frames or (round(self.duration * self.fps) if self.duration else None)
@@ -100,6 +101,9 @@ class VideoFile:
     def _check(self, frames: int, position: float, damaged_at: float | None) -> None:
         if not frames:
             raise LprdError(f"{self.path}: no frame could be decoded")
+        if frames == 1 and self._picture_format:
+            # One frame is too few for a vote, so the result would look like an empty road.
+            raise LprdError(f"{self.path}: a still picture, not a video; `lprd read` reads pictures")
         # Sound may go on after the picture.
         ends = [float((p.pts + (p.duration or 0)) * p.time_base) for p in self._last_packets.values() if p.pts]
         if self.duration and max([position + 1 / self.fps, *ends]) < self.duration - LENGTH_TOLERANCE_SECONDS:

@@ -4,6 +4,7 @@ import os
 import ssl
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -79,6 +80,8 @@ def _camera(camera: CameraSettings) -> Verdict:
         return "ok", f"{camera.source}; only --probe connects to it"
     if not camera.is_device:
         with VideoFile(camera.source) as video:
+            # Only decoding shows up a still picture, or a file without a usable frame.
+            list(islice(video, 2))
             return "ok", f"{camera.source}, a video at {video.fps:.3g} fps"
     if not os.access(camera.source, os.F_OK):
         return "warning", f"{camera.source} is absent; the daemon will wait for it"

@@ -1,4 +1,5 @@
 import av
+import cv2
 import numpy as np
 import pytest
 
@@ -136,3 +137,10 @@ def test_a_name_with_a_colon_is_a_file(tmp_path, monkeypatch):
     path = write_video(tmp_path / "a.mp4", moving_square(3)).rename(tmp_path / "cam1:12:30 é.mp4")
     monkeypatch.chdir(tmp_path)
     assert len(read(path.relative_to(tmp_path))) == 3
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".bmp", ".webp", ".tiff"])
+def test_a_still_picture_is_not_taken_for_a_video_without_vehicles(tmp_path, suffix):
+    path = tmp_path / f"car{suffix}"
+    cv2.imwrite(str(path), noise(1)[0])
+    assert "a still picture" in read_until_error(path)[1]

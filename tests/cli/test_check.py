@@ -3,6 +3,7 @@ import re
 
 import av
 import cv2
+import numpy as np
 import pytest
 
 from lprd.service.survey import GOOD_WIDTH
@@ -93,3 +94,11 @@ def test_probing_judges_size_and_sharpness(check, tmp_path):
     assert "Plates are blurred" in found["camera blurred"]["message"]
     assert "Plates are too small" in found["camera small"]["message"]
     assert "needs 10 fps" in found["camera small"]["message"]
+
+
+def test_a_still_picture_is_no_camera(cli, tmp_path):
+    cv2.imwrite(str(tmp_path / "car.png"), np.zeros((48, 64), np.uint8))
+    path = tmp_path / "lprd.yaml"
+    path.write_text("cameras: [{name: front, source: car.png}]\nstate_dir: state\n")
+    result = cli("check", "--config", path)
+    assert (result.status, "a still picture" in result.stdout) == (1, True)
