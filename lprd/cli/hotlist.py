@@ -1,6 +1,8 @@
 """`lprd hotlist`: asks and checks a list, and keeps the local one."""
 
 import math
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,9 @@ from lprd.errors import LprdError
 if TYPE_CHECKING:
     from lprd.hotlist.local import LocalEntry, LocalList
     from lprd.hotlist.matcher import ListInForce
+
+LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".tbl", ".xls", ".xlsx", ".json", ".yaml", ".gz", ".zip")
+EDITS_NO_FILE = "this command changes only the local list, and a file is named under `hotlists` in the config"
 
 app = typer.Typer(help="Ask, check or edit a hotlist.", rich_markup_mode=None)
 
@@ -49,6 +54,7 @@ def match(
     from lprd.hotlist.typed import typed_read
     from lprd.messages import hit_fields
 
+    _refuse_files(plates, "name one list, and then the plates")
     listed = _load(file, format_file, column, dates)
     for line in listed.index.description.findings.lines(str(file)):
         report_error(line)
@@ -61,6 +67,12 @@ def match(
         else:
             print("\n".join(f"{plate}: {line}" for line in list(map(hit_line, hits)) or ["no hit"]))
 
+    # "No hit" for each half of an unquoted plate would pass for an answer about the whole.
+    for whole in map(" ".join, pairwise(plates)):
+        with suppress(LprdError):
+            hits = matcher.match(typed_read(whole))
+            if any(hit.kind == "exact" for hit in hits):
+                report_error(f'as one plate, "{whole}" is on the list; put it in quotes to see the entry')
     for_each(plates, ask)
 
 
@@ -103,6 +115,7 @@ def add(
         seconds = math.inf if expires.lower() == "never" else parse_duration(expires)
     except ValueError as error:
         raise LprdError(f"--expires {error}, or never") from None
+    _refuse_files(plates, EDITS_NO_FILE)
     _refuse_halves(plates)
     local = _local_list(state_dir or state_dir_of(config))
 
@@ -119,6 +132,7 @@ def remove(
     plates: PlatesArgument, state: StateOption = "", config: StateConfigOption = None, state_dir: StateDirOption = None
 ) -> None:
     """Take plates off the local list."""
+    _refuse_files(plates, EDITS_NO_FILE)
     local = _local_list(state_dir or state_dir_of(config))
 
     def remove_one(plate: str) -> None:
@@ -150,6 +164,13 @@ def _load(file: Path, format_file: Path | None, column: str | None, dates: str |
     wanted = wanted.model_copy(update={"columns": columns, "dates": dates or wanted.dates})
     with progress(f"Reading {file.name}", 1) as advance:
         return load_list(settings_for(file, wanted), advance)
+
+
+def _refuse_files(plates: list[str], advice: str) -> None:
+    """Without its punctuation, a file's name would pass for a plate."""
+    for plate in plates:
+        if plate.lower().endswith(LIST_SUFFIXES):
+            raise LprdError(f"{plate} is a file's name, not a plate; {advice}")
 
 
 def _refuse_halves(plates: list[str]) -> None:

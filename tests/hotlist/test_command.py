@@ -74,3 +74,20 @@ def test_add_show_and_remove_work_beside_the_store_and_are_audited(cli, config, 
 def test_add_refuses_what_was_probably_not_meant(cli, config, arguments, message):
     assert message in cli("hotlist", "add", *arguments, "--config", config).stderr
     assert not cli("hotlist", "show", "--config", config).stdout
+
+
+def test_match_says_when_two_words_are_one_listed_plate(cli, path):
+    assert '"7ABC 123" is on the list' in cli("hotlist", "match", path, "7ABC", "123").stderr
+    assert "is on the list" not in cli("hotlist", "match", path, "7ABC", "124").stderr
+
+
+@pytest.mark.parametrize("action", ["add", "remove"])
+def test_a_file_name_is_not_taken_for_a_plate(cli, config, action):
+    result = cli("hotlist", action, "stolen.csv", "7ABC123", "--config", config)
+    assert (result.status, "stolen.csv is a file's name" in result.stderr) == (1, True)
+    assert cli("hotlist", "show", "--config", config).stdout == ""
+
+
+def test_match_does_not_take_a_second_list_for_a_plate(cli, path):
+    result = cli("hotlist", "match", path, "more.txt", "7ABC123")
+    assert (result.status, "more.txt is a file's name" in result.stderr) == (1, True)
