@@ -44,8 +44,6 @@ class CameraStatus:
     reconnects: int
     size: tuple[int, int] | None
     fps: float
-    # On time.monotonic().
-    last_frame: float | None
 
     @property
     def up(self) -> bool:
@@ -75,7 +73,6 @@ class Camera:
         self._error: str | None = None
         self._frames = self._dropped = self._reconnects = 0
         self._size: tuple[int, int] | None = None
-        self._last_frame: float | None = None
         self._fps = 0.0
         self._window = time.monotonic(), 0
         self._logged: dict[tuple[State, str | None], float] = {}
@@ -100,9 +97,7 @@ class Camera:
     @property
     def status(self) -> CameraStatus:
         fps = self._fps if self._state in ("up", "frozen") else 0.0
-        return CameraStatus(
-            self._state, self._error, self._frames, self._dropped, self._reconnects, self._size, fps, self._last_frame
-        )
+        return CameraStatus(self._state, self._error, self._frames, self._dropped, self._reconnects, self._size, fps)
 
     def _run(self) -> None:
         if self.settings.is_live:
@@ -180,7 +175,7 @@ class Camera:
             if self._stopping.is_set():
                 return False
             self._frames += 1
-            self._last_frame = now = frame.captured
+            now = frame.captured
             self._size = frame.luma.shape[1], frame.luma.shape[0]
             since, frames = self._window
             if now - since >= FPS_WINDOW_SECONDS:

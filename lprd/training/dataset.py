@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from lprd.errors import LprdError
 from lprd.pictures import load_picture
 from lprd.values import Box, Floats, Picture
 
-Point = tuple[float, float]
+Point = tuple[FiniteFloat, FiniteFloat]
 
 
 class RowLabel(BaseModel, frozen=True):
@@ -23,7 +23,7 @@ class RowLabel(BaseModel, frozen=True):
 
 
 class PlateLabel(BaseModel, frozen=True):
-    box: tuple[float, float, float, float]
+    box: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
     text: str | None = None
     rows: tuple[RowLabel, ...] = ()
     cut: bool = False
@@ -65,7 +65,8 @@ def read_labels(folder: Path, split: str | None = None) -> list[Sample]:
             line = _Line.model_validate_json(text)
         except ValidationError as error:
             first = error.errors()[0]
-            raise LprdError(f"{path}:{number}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+            parts = f"{path}:{number}", ".".join(map(str, first["loc"])), first["msg"]
+            raise LprdError(": ".join(filter(None, parts))) from error
         if split in (None, line.split):
             samples.append(Sample(folder / line.image, line.plates, line.source, line.split))
     return samples

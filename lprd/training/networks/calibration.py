@@ -13,6 +13,7 @@ from lprd.recognition.networks.reader import RowReader
 from lprd.recognition.scan import RunScan
 from lprd.recognition.stages import Scene
 from lprd.training.dataset import Sample
+from lprd.training.logistic import fit_logistic
 from lprd.training.networks.examples import Studio
 from lprd.values import Box, Picture
 
@@ -35,13 +36,7 @@ def fit_plateness(rng: np.random.Generator, samples: Sequence[Sample], studio: S
                 clues.append(plateness.clues(score, reading.slots))
                 truths.append(overlap > 0)
 
-    inputs, weights = np.array(clues), np.zeros(len(plateness.CLUES))
-    ridge = np.eye(len(weights))
-    # Newton's method on the logistic loss.
-    for _ in range(25):
-        fitted = 1 / (1 + np.exp(-inputs @ weights))
-        curvature = inputs.T * (fitted * (1 - fitted)) @ inputs + ridge
-        weights += np.linalg.solve(curvature, inputs.T @ (np.array(truths) - fitted) - weights)
+    weights = fit_logistic(np.array(clues, np.float32), np.array(truths), np.ones(len(truths), np.float32), ridge=1.0)
     save_arrays(out / plateness.MODEL, {"weights": weights})
 
 

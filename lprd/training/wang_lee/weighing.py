@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from lprd.alphabet import NOTHING
@@ -15,8 +14,9 @@ from lprd.recognition.stages import Scene
 from lprd.recognition.wang_lee.characters import CharacterClassifier, verify
 from lprd.recognition.wang_lee.suppression import suppress
 from lprd.recognition.wang_lee.text import TextReader
-from lprd.recognition.wang_lee.weighing import SIZES, character_traits, logistic, plate_traits
+from lprd.recognition.wang_lee.weighing import SIZES, character_traits, plate_traits
 from lprd.training.dataset import Sample
+from lprd.training.logistic import fit_logistic
 from lprd.training.wang_lee.classifiers import svm_samples
 from lprd.training.wang_lee.lines import Line
 from lprd.values import Box, Floats
@@ -25,16 +25,6 @@ RIDGE = 0.1
 # Scenes without plates are few among the samples, and most of a real day.
 EMPTY_SCENE_WEIGHT = 12.0
 REGIONS_A_SCENE = 4
-
-
-def fit_logistic(samples: Floats, truth: NDArray[np.bool_], shares: Floats) -> Floats:
-    """By Newton's method."""
-    weights = np.zeros(samples.shape[1])
-    for _ in range(20):
-        chances = logistic(samples @ weights)
-        curvature = (samples.T * shares * chances * (1 - chances)) @ samples + RIDGE * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, samples.T @ (shares * (truth - chances)) - RIDGE * weights)
-    return weights.astype(np.float32)
 
 
 def sharpened(classifier: CharacterClassifier, lines: Sequence[Line]) -> CharacterClassifier:
@@ -57,7 +47,7 @@ def fit_character_weights(classifier: CharacterClassifier, lines: Iterable[Line]
             traits.append(character_traits(line.strip, row))
             truth.append(line.overlaps(row.spans).max(axis=1) > 0.6)
     samples = np.concatenate(traits)
-    return fit_logistic(samples, np.concatenate(truth), np.ones(len(samples), np.float32))
+    return fit_logistic(samples, np.concatenate(truth), np.ones(len(samples), np.float32), ridge=RIDGE)
 
 
 def fit_plate_weights(reader: TextReader, scenes: Iterable[Sample], models: Models) -> Floats:
@@ -75,4 +65,6 @@ def fit_plate_weights(reader: TextReader, scenes: Iterable[Sample], models: Mode
             traits.append(plate_traits(text.slots, look))
             truth.append(any(plate.pixels.shared_area(text.box) for plate in sample.plates))
             shares.append(1 if sample.plates else EMPTY_SCENE_WEIGHT)
-    return fit_logistic(np.array(traits).reshape(-1, SIZES["plate"]), np.array(truth), np.array(shares, np.float32))
+    return fit_logistic(
+        np.array(traits).reshape(-1, SIZES["plate"]), np.array(truth), np.array(shares, np.float32), ridge=RIDGE
+    )
