@@ -18,8 +18,8 @@ ROW_HEIGHT, ROW_WIDTH = 22, 104
 SIGNS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
 _UNIT_VIEW = SIGNS * np.array([0.5, 0.25], np.float32)
 # Takes a quad to its centre, half its width, half its height and its taper, as vectors.
-_TO_AXES = np.vstack([np.ones(4), SIGNS.T, SIGNS.prod(axis=1)]).astype(np.float32) / 4
-_FROM_AXES = np.ascontiguousarray(4 * _TO_AXES.T)
+_TO_AXES: Floats = np.array(np.vstack([np.ones(4), SIGNS.T, SIGNS.prod(axis=1)]) / 4, np.float32)
+_FROM_AXES: Floats = np.array(4 * _TO_AXES.T, np.float32)
 
 block, close_views = compiled.block, compiled.close_views
 

@@ -89,6 +89,7 @@ def photograph(
     size = round(extent[0] * (1 + 2 * context)), round(extent[1] + 1.2 * context * extent[0])
     corners += np.array(size, np.float32) / 2
 
+    picture: Picture
     if backdrop is None:
         picture = np.asarray(
             cv2.convertScaleAbs(texture(rng, size, 3), alpha=0.5 * rng.random() ** 2, beta=rng.uniform(0, 160))
