@@ -1,6 +1,7 @@
 """One connection to a live source: a network camera, a V4L2 device, or a file played as if it were one."""
 
 import errno
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -13,6 +14,7 @@ from lprd.capture.backlog import MAX_LAG_SECONDS, without_backlog
 from lprd.capture.decoder import Decoder, Packet
 from lprd.capture.files import VideoFile
 from lprd.config.cameras import CameraSettings
+from lprd.cores import usable_cores
 from lprd.errors import LprdError
 from lprd.urls import Url
 from lprd.values import Picture
@@ -24,6 +26,8 @@ DEVICE_POLL_SECONDS = 0.004
 _V4L2_FORMATS = {"yuyv": "yuyv422", "uyvy": "uyvy422", "grey": "gray", "h265": "hevc"}
 # The default probe watches a stream for seconds, which would all be lag. The decoder learns the same as it goes.
 _NO_PROBE = {"probesize": "32", "analyzeduration": "1", "fpsprobesize": "0"}
+# Under overload, a thread for each camera would take the whole machine and leave the workers none of it.
+_DECODING = threading.Semaphore(usable_cores())
 
 
 class PasswordRefusedError(LprdError):
@@ -43,7 +47,9 @@ def live_pictures(
             with closing(_packets(container, decoder.stream, settings)) as packets:
                 decoded = time.monotonic()
                 for packet in without_backlog(packets, on_dropped):
-                    for frame in decoder.decode(packet):
+                    with _DECODING:
+                        frames = decoder.decode(packet)
+                    for frame in frames:
                         yield decoder.luma(frame), frame.key_frame
                         decoded = time.monotonic()
                     heard = time.monotonic()

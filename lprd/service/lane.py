@@ -41,6 +41,8 @@ class Lane:
 
     Workers only guess which frames will be set aside. The vote decides, in frame order, and reads any frame that
     they wrongly left. So the result depends neither on timing nor on the number of workers.
+
+    Setting a frame aside delays it, so a live camera does that only while the workers are short of time.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Lane:
         self._faults = faults
         self._on_read = on_read
         self._skipping = skipping
+        self._can_afford_movement = pool.has_time_to_spare if live else lambda: False
         self._changes = ChangeDetector()
         self._early: dict[int, tuple[Frame, Change, Reads | Exception | None]] = {}
         # Guards everything below, and the passes.
@@ -78,6 +81,8 @@ class Lane:
         """Called by one thread, the camera's."""
         self.counts.captured += 1
         change = self._changes.judge(frame) if self._skipping else Change.DUE
+        if change is Change.MOVEMENT and self._can_afford_movement():
+            change = Change.DUE
         self.backlog.put((frame, change))
 
     def notice_silence(self) -> None:

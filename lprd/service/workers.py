@@ -1,6 +1,5 @@
 """The worker pool. Cameras with waiting frames take turns, so that they share an overload evenly."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -8,13 +7,18 @@ from queue import SimpleQueue
 
 import cv2
 
+from lprd.cores import usable_cores
+
 # Beyond this, workers mostly wait for each other's turns at the Python between the kernels.
 MOST_BY_DEFAULT = 8
+# Workers have time to spare while they are busy for less than this share of each window.
+SPARE_BELOW, WINDOW_SECONDS = 0.25, 0.5
+# Saving work lowers the load, so without this pause the pool would flip between saving and not.
+THRIFT_SECONDS = 10.0
 
 
 def default_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MOST_BY_DEFAULT)
+    return min(usable_cores(), MOST_BY_DEFAULT)
 
 
 class WorkerPool:
@@ -26,6 +30,8 @@ class WorkerPool:
         self._workers: list[_Worker] = []
         # A camera holds at most one place in the line, and goes to the back after each frame.
         self.queue_turn: Callable[[Callable[[], None]], None] = self._turns.put
+        self._window = time.monotonic(), 0.0
+        self._thrifty_until = 0.0
         self.resize(size)
 
     def resize(self, size: int | None) -> None:
@@ -36,6 +42,15 @@ class WorkerPool:
         for _ in range(self.size - size):
             self._turns.put(None)
         self.size = size
+
+    def has_time_to_spare(self) -> bool:
+        now, (since, busy_before) = time.monotonic(), self._window
+        if now - since >= WINDOW_SECONDS:
+            busy = sum(worker.busy_seconds for worker in self._workers)
+            self._window = now, busy
+            if busy - busy_before > SPARE_BELOW * self.size * (now - since):
+                self._thrifty_until = now + THRIFT_SECONDS
+        return now >= self._thrifty_until
 
     def longest_turn(self) -> float:
         """How many seconds the slowest worker has spent on its present frame."""
@@ -56,6 +71,7 @@ class _Worker(threading.Thread):
         super().__init__(name="worker", daemon=True)
         self._turns = turns
         self.busy_since: float | None = None
+        self.busy_seconds = 0.0
         self.start()
 
     def run(self) -> None:
@@ -63,4 +79,5 @@ class _Worker(threading.Thread):
             # Left set if the turn raises, so that the watchdog takes a dead worker for a stuck one.
             self.busy_since = time.monotonic()
             turn()
+            self.busy_seconds += time.monotonic() - self.busy_since
             self.busy_since = None

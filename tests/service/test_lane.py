@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from lprd.service import workers
 from lprd.service.backlog import MOST_UNFINISHED, MOST_WAITING
 from lprd.service.faults import Faults
 from lprd.service.lane import Lane
@@ -209,3 +210,15 @@ def test_the_pool_can_be_resized():
         pool.resize(2)
         assert workers() == others + 2
     assert workers() == others
+
+
+def test_a_busy_pool_has_no_time_to_spare(monkeypatch):
+    monkeypatch.setattr(workers, "WINDOW_SECONDS", 0)
+    with closing(WorkerPool(1)) as pool:
+        assert pool.has_time_to_spare()
+        turns = []
+        for _ in range(100):
+            pool.queue_turn(lambda: turns.append(time.sleep(0.005)))
+        wait_until(lambda: not pool.has_time_to_spare(), "the pool to notice its load")
+        wait_until(lambda: len(turns) == 100)
+        assert not pool.has_time_to_spare()

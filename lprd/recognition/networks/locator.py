@@ -21,7 +21,8 @@ _LEAST_WIDTH = 17
 # A guess that overlaps the last one this much has settled. In video the vote makes up for a rougher one.
 _SETTLED, _SETTLED_IN_VIDEO = 0.86, 0.7
 _MOST_CLOSE_LOOKS = 3
-_MOST_PLATES = 24
+# As many as a voter takes from one frame. This bounds the time that a wall of plates can cost a camera.
+_MOST_IN_VIDEO = 16
 # Between a plate's text and its sides, and its top, in character heights.
 _MARGINS = 0.45, 0.42
 
@@ -36,6 +37,9 @@ class Locator:
             moving = _guess(self._locator, scene, geometry.whole_views(regions.boxes))
         else:
             moving = _distinct(_guess(self._glance, scene, geometry.first_views(regions.boxes)), 0.5)
+        if scene.video:
+            # A few more, since some will turn out to be the same plate, or none.
+            del moving[_MOST_IN_VIDEO + 4 :]
         settled, enough = [], _SETTLED_IN_VIDEO if scene.video else _SETTLED
         for look in range(1, _MOST_CLOSE_LOOKS + 1):
             if not moving:
@@ -47,7 +51,7 @@ class Locator:
                 elif scene.cropped or guess.score > _PLATE:
                     settled.append(guess)
             moving = [guess for guess in _distinct(moving, enough) if not guess.repeats(settled, enough)]
-        plates = _distinct(settled, 0.0)
+        plates = _distinct(settled, 0.0)[: _MOST_IN_VIDEO if scene.video else None]
         boxes = np.array([guess.box(*_MARGINS) for guess in plates], np.float32).reshape(-1, 4)
         scores = np.array([guess.score for guess in plates], np.float32)
         return Regions(boxes, scores, tuple(guess.rows() for guess in plates))
@@ -65,6 +69,6 @@ def _distinct(found: list[Guess], same: float) -> list[Guess]:
     """The best of each group. Two rows get a head start, since either row alone also looks like a plate."""
     kept: list[Guess] = []
     for guess in sorted(found, key=lambda guess: -guess.score - guess.row_count):
-        if len(kept) < _MOST_PLATES and not guess.repeats(kept, same):
+        if not guess.repeats(kept, same):
             kept.append(guess)
     return kept
