@@ -79,7 +79,12 @@ class Voter:
             if track in self._open and reporting.reason_in_view(track, frame.time, self._settings):
                 votes += self._report(track)
         while len(self._open) > MOST_OPEN:
-            votes += self._close(min(self._open, key=lambda track: (track.motion.time, track.frames)))
+            stalest = min(self._open, key=lambda track: (track.motion.time, track.frames))
+            if stalest.frames == 1 and stalest.confidence < self._settings.sure_confidence:
+                # It could give no event, and in such a crowd the search for its twin would cost most of a frame.
+                self._open.remove(stalest)
+            else:
+                votes += self._close(stalest)
         return votes
 
     def advance(self, time: float) -> list[Vote]:

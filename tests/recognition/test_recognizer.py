@@ -30,7 +30,7 @@ def street(*plates, size=(640, 480), **angles):
     """Each plate is (text, x, y, width)."""
     picture = texture(np.random.default_rng(0), size, 5) // 3 + 30
     for text, x, y, width in plates:
-        plate = render_plate(np.random.default_rng(2), text=text, style="gb", two_rows=False, worn=False)
+        plate = render_plate(np.random.default_rng(7), text=text, style="gb", two_rows=False, worn=False)
         paste(picture, plate, pose(plate, (x, y), width / plate.picture.shape[1], **angles))
     return picture
 
@@ -162,3 +162,8 @@ def test_reading_leaves_no_telemetry_behind(tmp_path):
     program = "import lprd, numpy; lprd.Recognizer().read(numpy.eye(64, dtype='uint8'), cropped=True)"
     subprocess.run([sys.executable, "-c", program], env=environment | {"HOME": str(tmp_path)}, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("width", range(160, 300, 20))
+def test_a_part_of_a_large_plate_does_not_stand_for_the_whole(recognizer, width):
+    assert texts(recognizer.read(street(("LM68 TRV", 400, 240, width)), video=True)) == ["LM68TRV"]

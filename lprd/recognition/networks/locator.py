@@ -21,6 +21,7 @@ _LEAST_WIDTH = 17
 # A guess that overlaps the last one this much has settled. In video the vote makes up for a rougher one.
 _SETTLED, _SETTLED_IN_VIDEO = 0.86, 0.7
 _MOST_CLOSE_LOOKS = 3
+_BEYOND_DOUBT, _WIDTH_MERIT = 5.0, 10.0
 # As many as a voter takes from one frame. This bounds the time that a wall of plates can cost a camera.
 _MOST_IN_VIDEO = 16
 # Between a plate's text and its sides, and its top, in character heights.
@@ -66,9 +67,15 @@ def _guess(session: Session, scene: Scene, views: Floats) -> list[Guess]:
 
 
 def _distinct(found: list[Guess], same: float) -> list[Guess]:
-    """The best of each group. Two rows get a head start, since either row alone also looks like a plate."""
+    """The best of each group."""
     kept: list[Guess] = []
-    for guess in sorted(found, key=lambda guess: -guess.score - guess.row_count):
+    for guess in sorted(found, key=_merit, reverse=True):
         if not guess.repeats(kept, same):
             kept.append(guess)
     return kept
+
+
+def _merit(guess: Guess) -> float:
+    """A part of a plate, or one of its rows, also looks like a plate: among likely guesses, the larger one wins."""
+    width = guess.box(0, 0)[2]
+    return min(guess.score, _BEYOND_DOUBT) + guess.row_count + _WIDTH_MERIT * math.log(width + 1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lprd._ext.align import blend
-from lprd.alphabet import COLUMNS
+from lprd.alphabet import COLUMNS, NOTHING
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry
@@ -51,7 +51,7 @@ class RowReader:
                 slots = self._second_look(scene, rows, slots)
                 second_looks -= 1
             plateness = 1.0 if scene.cropped else self._plateness.of(score, slots)
-            readings.append(Reading(Box(*map(round, box)), slots, plateness, _is_cut(scene, rows)))
+            readings.append(Reading(Box(*map(round, box)), slots, plateness, _is_cut(scene, rows, slots)))
         return readings
 
     def _slots(self, scene: Scene, plates: Sequence[Floats]) -> list[Slots]:
@@ -73,11 +73,14 @@ def certainty(slots: Slots) -> float:
     return float(math.prod(slots.max(axis=1).tolist()))
 
 
-def _is_cut(scene: Scene, rows: Floats) -> bool:
+def _is_cut(scene: Scene, rows: Floats, slots: Slots) -> bool:
     """Whether there is no room for another character between the text and the frame's edge."""
     if scene.cropped:
         return False
     points, (height, width) = rows.ravel().tolist(), scene.luma.shape
     xs, ys = points[::2], points[1::2]
-    room = 0.7 * (ys[3] - ys[0])
-    return bool(min(xs) < room or max(xs) > width - room or min(ys) < 0 or max(ys) > height)
+    room = min(min(xs), width - max(xs)) / max(ys[3] - ys[0], 1)
+    if room < 0.7 or min(ys) < 0 or max(ys) > height:
+        return True
+    # A short text may be one group of a longer one, with a space and half a character between it and the edge.
+    return bool(room < 2.5 and (slots[:, NOTHING] < 0.5).sum() < 5)
