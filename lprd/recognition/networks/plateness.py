@@ -13,11 +13,15 @@ MODEL = "plateness.npz"
 CLUES = ("constant", "locator", "clarity", "shortness", "only letters", "only digits")
 
 
+def certainty(slots: Slots) -> float:
+    return float(math.prod(slots.max(axis=1).tolist()))
+
+
 def clues(score: float, slots: Slots) -> tuple[float, ...]:
     """A grille reads unclearly, a badge is short, a shop sign has no digits and a clock has no letters."""
     columns = [column for column in slots.argmax(axis=1).tolist() if column != NOTHING]
     digits = sum(column < 10 for column in columns)
-    clarity = math.prod(slots.max(axis=1).tolist()) ** (1 / max(len(columns), 1))
+    clarity = certainty(slots) ** (1 / max(len(columns), 1))
     return 1, score, clarity, max(6 - len(columns), 0), digits == 0, digits == len(columns)
 
 

@@ -1,6 +1,5 @@
 """Reads each rectified text row, and keeps the probabilities of its characters."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from lprd.alphabet import COLUMNS, NOTHING
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry
-from lprd.recognition.networks.plateness import Plateness
+from lprd.recognition.networks.plateness import Plateness, certainty
 from lprd.recognition.networks.session import Session
 from lprd.recognition.stages import Reading, Regions, Scene
 from lprd.values import Box, Floats, Slots
@@ -67,10 +66,6 @@ class RowReader:
                 total += weight
                 slots = blend(slots, other, weight / total)
         return slots
-
-
-def certainty(slots: Slots) -> float:
-    return float(math.prod(slots.max(axis=1).tolist()))
 
 
 def _is_cut(scene: Scene, rows: Floats, slots: Slots) -> bool:
