@@ -23,7 +23,7 @@ runtime = Extension("lprd._ext.runtime", ["lprd/_ext/runtime.c"], extra_compile_
 modules = cythonize(
     [runtime, *kernels],
     build_dir="build",
-    include_path=["ext"],
+    include_path=["ext", "."],
     compiler_directives=DIRECTIVES,
     shared_utility_qualified_name=runtime.name,
 )

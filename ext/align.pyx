@@ -1,6 +1,6 @@
 """Aligns two rows of slots by an edit distance that knows how doubtful each character is, and blends them."""
 
-from libc.math cimport fabs, fmax, fmin
+from libc.math cimport fabs, fmax, fmin, powf
 
 import numpy as np
 
@@ -118,14 +118,28 @@ def blend(const float[:, ::1] first_slots, const float[:, ::1] second_slots, flo
     gather(first_slots, &first)
     gather(second_slots, &second)
     align(&first, &second, &path)
-    result = np.zeros((path.length, COLUMNS), np.float32)
+    result = np.empty((path.length, COLUMNS), np.float32)
     cdef float[:, ::1] blended = result
     for step in range(path.length):
         i, j, row = path.first[step], path.second[step], path.length - 1 - step
-        blended[row, NOTHING] = (1 - share) * (i < 0) + share * (j < 0)
         for column in range(COLUMNS):
+            blended[row, column] = (1 - share) * (i < 0) + share * (j < 0) if column == NOTHING else 0
             if i >= 0:
                 blended[row, column] += (1 - share) * first.slots[i][column]
             if j >= 0:
                 blended[row, column] += share * second.slots[j][column]
     return result
+
+
+def sharpened(const float[:, ::1] slots, float power):
+    cdef float[:, ::1] raised = np.empty((slots.shape[0], slots.shape[1]), np.float32)
+    cdef Py_ssize_t slot, column
+    cdef float total
+    for slot in range(slots.shape[0]):
+        total = 0
+        for column in range(slots.shape[1]):
+            raised[slot, column] = powf(slots[slot, column], power)
+            total += raised[slot, column]
+        for column in range(slots.shape[1]):
+            raised[slot, column] /= total
+    return raised.base

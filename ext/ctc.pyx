@@ -1,18 +1,30 @@
 """Turns a CTC reader's output into slots: what else each character could be, and what could stand in each gap."""
 
+from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 import numpy as np
 
+
+cdef extern from "vectors.h":
+    ctypedef void dispatched "DISPATCHED_VOID"
+
+
 cdef enum:
+    FIRST_LETTER = 10
     BLANK = 35
     COLUMNS = 36
+    MOST_STEPS = 64
+
+ctypedef double Emitted[COLUMNS]
+ctypedef double Ends[2]
+ctypedef Ends Sums[MOST_STEPS + 1]
 
 # Keeps every text possible, so that no row is all zeros.
 cdef double FLOOR = 1e-12
 
 
-cdef int best_path(const float[:, ::1] probabilities, int[::1] text) noexcept nogil:
+cdef int best_path(const float[:, ::1] probabilities, int* text) noexcept nogil:
     cdef int step, column, best, previous = BLANK, length = 0
     for step in range(probabilities.shape[0]):
         best = BLANK
@@ -27,58 +39,52 @@ cdef int best_path(const float[:, ::1] probabilities, int[::1] text) noexcept no
 
 
 cdef void sweep(
-    const double[:, ::1] emitted, const int[::1] text, int length, bint backward, double[:, :, ::1] sums
+    const Emitted* emitted, int steps, const int* text, int length, bint backward, Sums* sums
 ) noexcept nogil:
-    """sums[i, t]: the first (or last) t steps spell the first (or last) i characters, ending on a blank or on one."""
-    cdef int steps = emitted.shape[0], done, count, step, symbol, previous
-    sums[0, 0, 0] = 1
+    """sums[i][t]: the first (or last) t steps spell the first (or last) i characters, ending on a blank or on one."""
+    cdef int done, count, step, symbol, previous
+    sums[0][0][0] = 1
     for done in range(steps):
         step = steps - 1 - done if backward else done
         previous = BLANK
         for count in range(min(length, done + 1) + 1):
-            sums[count, done + 1, 0] = (sums[count, done, 0] + sums[count, done, 1]) * emitted[step, BLANK]
+            sums[count][done + 1][0] = (sums[count][done][0] + sums[count][done][1]) * emitted[step][BLANK]
             if count:
                 symbol = text[length - count if backward else count - 1]
-                sums[count, done + 1, 1] = emitted[step, symbol] * (
-                    sums[count, done, 1] + sums[count - 1, done, 0] + sums[count - 1, done, 1] * (symbol != previous)
+                sums[count][done + 1][1] = emitted[step][symbol] * (
+                    sums[count][done][1] + sums[count - 1][done][0] + sums[count - 1][done][1] * (symbol != previous)
                 )
                 previous = symbol
 
 
-cdef double fill(
-    const double[:, ::1] emitted,
-    const double[:, ::1] head,
-    int left,
-    const double[:, ::1] tail,
-    int right,
-    int present,
-    float[::1] slot,
+cdef dispatched fill(
+    const Emitted* emitted, int steps, const Ends* head, int left, const Ends* tail, int right, int present, float* slot
 ) noexcept nogil:
     """The probability of each symbol, or of none, between a head that ends in `left` and a tail that starts with
-    `right`, given those two. `present` stands there in the best text. Returns the probability of any symbol."""
+    `right`, given those two. `present` stands there in the best text."""
     cdef double inside[COLUMNS]
     cdef double whole[COLUMNS]
     cdef double entering, leaving, kept, none = 0, some = 0
-    cdef int steps = emitted.shape[0], step, symbol, rest
+    cdef int step, symbol, rest
     memset(inside, 0, sizeof(inside))
     memset(whole, 0, sizeof(whole))
     for step in range(steps):
         rest = steps - 1 - step
-        entering, leaving = head[step, 0] + head[step, 1], tail[rest, 0] + tail[rest, 1]
+        entering, leaving = head[step][0] + head[step][1], tail[rest][0] + tail[rest][1]
         # A symbol needs a blank between itself and its like.
         kept = inside[left] if left != BLANK else 0
-        for symbol in range(BLANK):
-            inside[symbol] = (inside[symbol] + entering) * emitted[step, symbol]
+        for symbol in range(COLUMNS):
+            inside[symbol] = (inside[symbol] + entering) * emitted[step][symbol]
         if left != BLANK:
-            inside[left] = (kept + head[step, 0]) * emitted[step, left]
+            inside[left] = (kept + head[step][0]) * emitted[step][left]
         kept = whole[right] if right != BLANK else 0
-        for symbol in range(BLANK):
+        for symbol in range(COLUMNS):
             whole[symbol] += inside[symbol] * leaving
         if right != BLANK:
-            whole[right] = kept + inside[right] * tail[rest, 0]
-            none += (head[step, 0] + head[step, 1] * (left != right)) * tail[rest + 1, 1]
+            whole[right] = kept + inside[right] * tail[rest][0]
+            none += (head[step][0] + head[step][1] * (left != right)) * tail[rest + 1][1]
     if right == BLANK:
-        none = head[steps, 0] + head[steps, 1]
+        none = head[steps][0] + head[steps][1]
     # Lengthening or shortening a run of one symbol gives the same text wherever it is done: count it at the start.
     if left != BLANK and present == BLANK:
         whole[left] = 0
@@ -87,36 +93,58 @@ cdef double fill(
     for symbol in range(BLANK):
         some += whole[symbol]
     if not some + none > 0:
-        slot[:] = 1.0 / COLUMNS
-        return 1
+        for symbol in range(COLUMNS):
+            slot[symbol] = 1.0 / COLUMNS
+        return
     for symbol in range(BLANK):
         slot[symbol] = whole[symbol] / (some + none)
     slot[BLANK] = none / (some + none)
-    return some / (some + none)
 
 
 def to_slots(const float[:, ::1] probabilities, double least_gap):
-    if probabilities.shape[1] != COLUMNS:
-        raise ValueError(f"probabilities have {COLUMNS} columns")
+    """Too quick to be worth giving up the GIL for."""
+    if probabilities.shape[1] != COLUMNS or probabilities.shape[0] > MOST_STEPS:
+        raise ValueError(f"probabilities have {COLUMNS} columns and at most {MOST_STEPS} steps")
     cdef int steps = probabilities.shape[0], step, column, index, length, left, right, count = 0
-    cdef int[::1] text = np.empty(steps + 1, np.intc)
+    cdef int text[MOST_STEPS + 1]
+    cdef Emitted emitted[MOST_STEPS]
     length = best_path(probabilities, text)
     text[length] = BLANK
-    cdef double[:, ::1] emitted = np.empty((steps, COLUMNS))
-    cdef double[:, :, :, ::1] sums = np.zeros((2, length + 1, steps + 1, 2))
     result = np.empty((2 * length + 1, COLUMNS), np.float32)
     cdef float[:, ::1] slots = result
-    with nogil:
-        for step in range(steps):
-            for column in range(COLUMNS):
-                emitted[step, column] = probabilities[step, column] if probabilities[step, column] > FLOOR else FLOOR
-        sweep(emitted, text, length, False, sums[0])
-        sweep(emitted, text, length, True, sums[1])
-        for index in range(length + 1):
-            left, right = text[index - 1] if index else BLANK, text[index]
-            if fill(emitted, sums[0, index], left, sums[1, length - index], right, BLANK, slots[count]) >= least_gap:
-                count += 1
-            if index < length:
-                fill(emitted, sums[0, index], left, sums[1, length - index - 1], text[index + 1], right, slots[count])
-                count += 1
+    cdef Sums* heads = <Sums*>calloc(2 * (length + 1), sizeof(Sums))
+    if not heads:
+        raise MemoryError
+    cdef Sums* tails = heads + length + 1
+    for step in range(steps):
+        for column in range(COLUMNS):
+            emitted[step][column] = probabilities[step, column] if probabilities[step, column] > FLOOR else FLOOR
+    sweep(emitted, steps, text, length, False, heads)
+    sweep(emitted, steps, text, length, True, tails)
+    for index in range(length + 1):
+        left, right = text[index - 1] if index else BLANK, text[index]
+        fill(emitted, steps, heads[index], left, tails[length - index], right, BLANK, &slots[count, 0])
+        count += 1 - <double>slots[count, BLANK] >= least_gap
+        if index < length:
+            fill(
+                emitted, steps, heads[index], left, tails[length - index - 1], text[index + 1], right, &slots[count, 0]
+            )
+            count += 1
+    free(heads)
     return result[:count]
+
+
+def summary(const float[:, ::1] slots):
+    if slots.shape[1] != COLUMNS:
+        raise ValueError(f"slots have {COLUMNS} columns")
+    cdef int slot, column, best, characters = 0, digits = 0
+    cdef double certainty = 1
+    for slot in range(slots.shape[0]):
+        best = 0
+        for column in range(COLUMNS):
+            if slots[slot, column] > slots[slot, best]:
+                best = column
+        certainty *= slots[slot, best]
+        characters += best != BLANK
+        digits += best < FIRST_LETTER
+    return certainty, characters, digits

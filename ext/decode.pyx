@@ -10,6 +10,7 @@ from libc.stdlib cimport free, malloc, realloc
 from libc.string cimport memcpy, memset
 
 from lprd.alphabet import SYMBOLS
+from lprd.values import Candidate
 
 cdef extern from *:
     int __builtin_ctzll(unsigned long long) nogil
@@ -304,7 +305,7 @@ cdef class Decoder:
             raise MemoryError
         return room
 
-    def decode(self, const float[:, ::1] slots, int most, int shortest, int longest):
+    def decode(self, const float[:, ::1] slots, int most, int shortest, int longest, double share):
         cdef Prefix beam[BEAM]
         cdef double evidence
         cdef int count, index
@@ -317,7 +318,9 @@ cdef class Decoder:
             ranked = sorted([
                 (-beam[index].score, index) for index in range(count) if shortest <= beam[index].length <= longest
             ])
-            return [(self.spell(&beam[<int>place]), -score / evidence) for score, place in ranked[:most]], evidence
+            share /= evidence
+            texts = [(self.spell(&beam[<int>place]), -score * share) for score, place in ranked[:most]]
+            return tuple([tuple.__new__(Candidate, text) for text in texts]), evidence
         finally:
             free(room)
 

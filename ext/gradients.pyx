@@ -12,10 +12,12 @@ from bit_rows cimport pack_row
 
 cdef extern from "vectors.h":
     ctypedef void dispatched "DISPATCHED_VOID"
+    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
 
 
-# Local means are taken over whole blocks of gradients.
 cdef enum:
+    AHEAD = 4
+    # Local means are taken over whole blocks of gradients.
     BLOCK_WIDTH = 8
     BLOCK_ROWS = 4
 
@@ -35,14 +37,17 @@ cdef dispatched _gradient_row(
         out[x] = <uint8_t>(max(left, right) - min(left, right))
 
 
-def vertical_gradients(const uint8_t[:, :] luma, uint8_t[:, ::1] out):
-    """The pixels of a row of `luma` are adjacent. `out` has half its rows, and is clear wherever it is wider."""
-    cdef Py_ssize_t y, width = luma.shape[1]
-    with nogil:
-        for y in range(out.shape[0]):
-            out[y, 0] = 0
-            memset(&out[y, width - 1], 0, out.shape[1] - width + 1)
-            _gradient_row(&luma[2 * y, 0], &luma[2 * y + 1, 0], width, &out[y, 0])
+cdef void _vertical_gradients(const uint8_t[:, :] luma, uint8_t[:, ::1] out) noexcept nogil:
+    cdef Py_ssize_t x, y, width = luma.shape[1]
+    for y in range(out.shape[0]):
+        # This is the first look at the frame, which is seldom in any cache.
+        if 2 * (y + AHEAD) + 1 < luma.shape[0]:
+            for x in range(0, width, 64):
+                prefetch(&luma[2 * (y + AHEAD), x])
+                prefetch(&luma[2 * (y + AHEAD) + 1, x])
+        out[y, 0] = 0
+        memset(&out[y, width - 1], 0, out.shape[1] - width + 1)
+        _gradient_row(&luma[2 * y, 0], &luma[2 * y + 1, 0], width, &out[y, 0])
 
 
 cdef int _otsu(const uint8_t[:, ::1] gradients, Py_ssize_t width) noexcept nogil:
@@ -84,15 +89,25 @@ cdef dispatched _sum_blocks(
         out[x + 1] = above[x + 1] + total
 
 
+cdef inline uint64_t _limit(
+    const uint32_t* top, const uint32_t* bottom, int left, int right, int32_t least, float factor
+) noexcept nogil:
+    """One block's, in each of eight bytes."""
+    cdef int32_t total = bottom[right] - bottom[left] - top[right] + top[left]
+    return min(least + <int32_t>(factor * total / (right - left)), 255) * 0x0101010101010101ULL
+
+
 cdef dispatched _local_limits(
     const uint32_t* top, const uint32_t* bottom, int columns, int reach, int32_t least, float factor, uint64_t* limits
 ) noexcept nogil:
-    cdef int x, left, right
-    cdef int32_t total
-    for x in range(columns):
-        left, right = max(x - reach, 0), min(x + reach + 1, columns)
-        total = bottom[right] - bottom[left] - top[right] + top[left]
-        limits[x] = min(least + <int32_t>(factor * total / (right - left)), 255) * 0x0101010101010101ULL
+    cdef int x, first = min(reach, columns), last = max(columns - reach, first)
+    # Only the ends need clipping, so the loop between them vectorises.
+    for x in range(first):
+        limits[x] = _limit(top, bottom, 0, min(x + reach + 1, columns), least, factor)
+    for x in range(first, last):
+        limits[x] = _limit(top + x - reach, bottom + x - reach, 0, 2 * reach + 1, least, factor)
+    for x in range(last, columns):
+        limits[x] = _limit(top, bottom, x - reach, columns, least, factor)
 
 
 cdef dispatched _mark(
@@ -104,11 +119,15 @@ cdef dispatched _mark(
     pack_row(flags, words, out)
 
 
-def threshold(
-    const uint8_t[:, ::1] gradients, Py_ssize_t width, const int32_t[:, ::1] thresholds, uint64_t[:, :, ::1] maps
-):
-    """Fills one packed map for each threshold. Returns Otsu's."""
-    cdef Py_ssize_t rows = gradients.shape[0], padded = gradients.shape[1], columns = padded // BLOCK_WIDTH
+cdef int fill_maps(
+    const uint8_t[:, :] luma, uint8_t[:, ::1] gradients, const int32_t[:, ::1] thresholds, uint64_t[:, :, ::1] maps
+) except -1 nogil:
+    """Fills one packed map for each threshold.
+
+    The pixels of a row of `luma` are adjacent. `gradients` is room for half its rows, a byte for each bit of a map.
+    """
+    cdef Py_ssize_t width = luma.shape[1], rows = gradients.shape[0], padded = gradients.shape[1]
+    cdef Py_ssize_t columns = padded // BLOCK_WIDTH
     cdef Py_ssize_t bands = (rows + BLOCK_ROWS - 1) // BLOCK_ROWS, band, index, y, top, bottom
     cdef uint8_t* scratch = <uint8_t*>calloc(2 * padded + 4 * (bands + 1) * (columns + 1), 1)
     if not scratch:
@@ -116,26 +135,30 @@ def threshold(
     cdef uint32_t* table = <uint32_t*>(scratch + 2 * padded)
     cdef const Threshold* rule
     cdef int otsu, least
-    with nogil:
-        otsu = _otsu(gradients, width)
+    _vertical_gradients(luma, gradients)
+    otsu = _otsu(gradients, width)
+    for band in range(bands):
+        _sum_blocks(
+            &gradients[band * BLOCK_ROWS, 0], min(BLOCK_ROWS, rows - band * BLOCK_ROWS), columns,
+            <uint16_t*>scratch, table + band * (columns + 1), table + (band + 1) * (columns + 1),
+        )
+    for index in range(thresholds.shape[0]):
+        rule = <const Threshold*>&thresholds[index, 0]
+        least = min(rule.floor + otsu * rule.otsu_percent // 100, 255)
+        memset(scratch, least, padded)
         for band in range(bands):
-            _sum_blocks(
-                &gradients[band * BLOCK_ROWS, 0], min(BLOCK_ROWS, rows - band * BLOCK_ROWS), columns,
-                <uint16_t*>scratch, table + band * (columns + 1), table + (band + 1) * (columns + 1),
-            )
-        for index in range(thresholds.shape[0]):
-            rule = <const Threshold*>&thresholds[index, 0]
-            least = min(rule.floor + otsu * rule.otsu_percent // 100, 255)
-            memset(scratch, least, padded)
-            for band in range(bands):
-                if rule.local_percent:
-                    top, bottom = max(band - rule.reach_y, 0), min(band + rule.reach_y + 1, bands)
-                    _local_limits(
-                        table + top * (columns + 1), table + bottom * (columns + 1),
-                        (width + BLOCK_WIDTH - 1) // BLOCK_WIDTH, rule.reach_x, least,
-                        rule.local_percent / (100.0 * BLOCK_WIDTH * BLOCK_ROWS * (bottom - top)), <uint64_t*>scratch,
-                    )
-                for y in range(band * BLOCK_ROWS, min((band + 1) * BLOCK_ROWS, rows)):
-                    _mark(&gradients[y, 0], scratch, maps.shape[2], scratch + padded, &maps[index, y, 0])
+            if rule.local_percent:
+                top, bottom = max(band - rule.reach_y, 0), min(band + rule.reach_y + 1, bands)
+                _local_limits(
+                    table + top * (columns + 1), table + bottom * (columns + 1),
+                    (width + BLOCK_WIDTH - 1) // BLOCK_WIDTH, rule.reach_x, least,
+                    rule.local_percent / (100.0 * BLOCK_WIDTH * BLOCK_ROWS * (bottom - top)), <uint64_t*>scratch,
+                )
+            for y in range(band * BLOCK_ROWS, min((band + 1) * BLOCK_ROWS, rows)):
+                _mark(&gradients[y, 0], scratch, maps.shape[2], scratch + padded, &maps[index, y, 0])
     free(scratch)
-    return otsu
+    return 0
+
+
+def edge_maps(luma, gradients, thresholds, maps):
+    fill_maps(luma, gradients, thresholds, maps)

@@ -7,6 +7,7 @@ from libc.stdlib cimport free, malloc
 
 cdef extern from "vectors.h":
     ctypedef void dispatched "DISPATCHED_VOID"
+    ctypedef void scalar "SCALAR_VOID"
 
 
 cdef enum:
@@ -14,17 +15,20 @@ cdef enum:
     MOST_SHRINK = 64
     # Of a patch.
     MOST_WIDTH = 512
+    # Sharpness is measured at one size, so that small plates count as blurred.
+    STRIP_WIDTH = 128
+    STRIP_HEIGHT = 6
 
 # In grey levels. A flat patch is not stretched until its noise looks like strokes.
 cdef float LEAST_DEVIATION = 3
 cdef float MOST_DEVIATIONS = 4
 
 
-cdef struct Source:
-    const uint8_t* pixels
-    Py_ssize_t stride
-    int width
-    int height
+cdef Source source_of(const uint8_t[:, :] picture) except *:
+    """Good for as long as the caller keeps the picture."""
+    if picture.shape[0] < 2 or picture.shape[1] < 2 or picture.strides[1] != 1:
+        raise ValueError("the picture must be at least 2x2, with contiguous rows")
+    return Source(&picture[0, 0], picture.strides[0], picture.shape[1], picture.shape[0])
 
 
 cdef inline float clamp(float value, float low, float high) noexcept nogil:
@@ -71,6 +75,16 @@ cdef dispatched shrink(Source part, int across, int down, uint16_t* sums, uint8_
         out += width
 
 
+cdef scalar fetch(
+    const uint8_t* pixels, Py_ssize_t stride, const int* offsets, int count, uint16_t* upper, uint16_t* lower
+) noexcept nogil:
+    cdef Py_ssize_t index
+    cdef const uint8_t* pixel
+    for index in range(count):
+        pixel = pixels + offsets[index]
+        upper[index], lower[index] = pixel[0] | pixel[1] << 8, pixel[stride] | pixel[stride + 1] << 8
+
+
 cdef dispatched interpolate(
     Source source, const float* xs, const float* ys, float* out, int width, int height
 ) noexcept nogil:
@@ -83,7 +97,6 @@ cdef dispatched interpolate(
     cdef float v, x0, y0, dx, dy, x, y, upper, lower
     cdef float last_x = source.width - 1.01, last_y = source.height - 1.01
     cdef int row, column, stride = <int>source.stride
-    cdef const uint8_t* pixel
     for row in range(height):
         v = (row + 0.5) / height
         x0 = xs[0] + v * (xs[3] - xs[0])
@@ -99,11 +112,7 @@ cdef dispatched interpolate(
             offsets[column] = <int>y * stride + <int>x
             rights[column] = x - <int>x
             lowers[column] = y - <int>y
-        for column in range(width):
-            pixel = source.pixels + offsets[column]
-            upper_pairs[column] = pixel[0] | pixel[1] << 8
-            pixel += stride
-            lower_pairs[column] = pixel[0] | pixel[1] << 8
+        fetch(source.pixels, stride, offsets, width, upper_pairs, lower_pairs)
         for column in range(width):
             upper = upper_pairs[column] & 255
             lower = lower_pairs[column] & 255
@@ -133,7 +142,7 @@ cdef dispatched standardise(float* patch, int width, int height) noexcept nogil:
         patch[x] = clamp((patch[x] - mean) * gain, -limit, limit)
 
 
-cdef int cut_one(Source picture, const float* quad, float* out, int width, int height) noexcept nogil:
+cdef int sample(Source picture, const float* quad, float* out, int width, int height) noexcept nogil:
     cdef float xs[4]
     cdef float ys[4]
     cdef int corner
@@ -162,19 +171,41 @@ cdef int cut_one(Source picture, const float* quad, float* out, int width, int h
             xs[corner], ys[corner] = (xs[corner] - left) / across, (ys[corner] - top) / down
     interpolate(picture, xs, ys, out, width, height)
     free(sums)
+    return 0
+
+
+cdef int cut_one(Source picture, const float* quad, float* out, int width, int height) noexcept nogil:
+    """Returns -1 for want of memory."""
+    if width > MOST_WIDTH or sample(picture, quad, out, width, height):
+        return -1
     standardise(out, width, height)
     return 0
 
 
+def sharpness(const uint8_t[:, :] picture, float x, float y, float width, float height):
+    cdef float top = y + height / 3, bottom = y + 2 * height / 3
+    cdef float[8] quad = [x, top, x + width, top, x + width, bottom, x, bottom]
+    cdef float strip[STRIP_WIDTH * STRIP_HEIGHT]
+    if sample(source_of(picture), quad, strip, STRIP_WIDTH, STRIP_HEIGHT):
+        raise MemoryError
+    cdef double total = 0, squares = 0, detail = 0, count = STRIP_WIDTH * STRIP_HEIGHT
+    cdef int index
+    for index in range(STRIP_WIDTH * STRIP_HEIGHT):
+        total += strip[index]
+        squares += strip[index] * strip[index]
+        if index % STRIP_WIDTH:
+            detail += (strip[index] - strip[index - 1]) * (strip[index] - strip[index - 1])
+    cdef double contrast = sqrtf(max(squares * count - total * total, 0)) / count
+    return min(1.25 * sqrtf(detail / count) / (contrast + 2), 1.0)
+
+
 def cut(const uint8_t[:, :] picture, const float[:, :, ::1] quads, float[:, :, ::1] out):
     """Fills `out[i]` from `quads[i]`, whose corners run clockwise from top left and count from pixel edges."""
-    if picture.shape[0] < 2 or picture.shape[1] < 2 or picture.strides[1] != 1:
-        raise ValueError("the picture must be at least 2x2, with contiguous rows")
     if quads.shape[0] != out.shape[0] or quads.shape[1] != 4 or quads.shape[2] != 2:
         raise ValueError("each patch needs four corners")
     if not (0 < out.shape[1] and 0 < out.shape[2] <= MOST_WIDTH):
         raise ValueError("the patches are empty or too wide")
-    cdef Source source = Source(&picture[0, 0], picture.strides[0], picture.shape[1], picture.shape[0])
+    cdef Source source = source_of(picture)
     cdef Py_ssize_t index
     cdef int failed = 0
     with nogil:

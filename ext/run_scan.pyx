@@ -1,10 +1,11 @@
 """Wang and Lee's extraction of compact plate regions (section III-B), on 64 pixels at a time."""
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from bit_rows cimport Run, connect_runs
+from lprd._ext.gradients cimport fill_maps
 
 
 cdef extern from "vectors.h":
@@ -104,8 +105,10 @@ cdef void _smeared(const uint64_t[:, :, ::1] maps, const Size* size, uint64_t* m
     _move_ends(plane, &plane.bits, 1 - size.fewest_rows, True)
 
 
-def scan(const uint64_t[:, :, ::1] maps, const int32_t[:, ::1] sizes, float[:, ::1] found):
-    """Fills `found` with x, y, width and height, in pixels of the frame. Returns how many it holds."""
+cdef Py_ssize_t _scan(
+    const uint64_t[:, :, ::1] maps, const int32_t[:, ::1] sizes, float[:, ::1] found, float scale
+) except -1 nogil:
+    """Fills `found` with x, y, width and height, in `scale` times the frame's pixels. Returns how many it holds."""
     cdef const Size* size
     cdef Py_ssize_t index, words = 0, count = 0
     for index in range(sizes.shape[0]):
@@ -118,20 +121,34 @@ def scan(const uint64_t[:, :, ::1] maps, const int32_t[:, ::1] sizes, float[:, :
     cdef Run* runs = <Run*>(memory + 3 * maps.shape[1] * words + 4)
     cdef Run* run
     cdef Plane plane
-    with nogil:
-        for index in range(sizes.shape[0]):
-            size = <const Size*>&sizes[index, 0]
-            _smeared(maps, size, memory, &plane)
-            run_count = connect_runs(plane.bits, plane.rows, plane.words, runs, room)
-            for number in range(run_count):
-                run = runs + number
-                width, rows = run.right - run.left + size.shortest - 1, run.bottom - run.top + size.fewest_rows - 1
-                # Type 4
-                if run.parent != number or not size.min_width <= width <= size.max_width or rows > size.max_rows:
-                    continue
-                if count < found.shape[0]:
-                    found[count, 0], found[count, 1] = run.left, 2 * run.top * size.row_step
-                    found[count, 2], found[count, 3] = width, 2 * rows * size.row_step
-                    count += 1
+    for index in range(sizes.shape[0]):
+        size = <const Size*>&sizes[index, 0]
+        _smeared(maps, size, memory, &plane)
+        run_count = connect_runs(plane.bits, plane.rows, plane.words, runs, room)
+        for number in range(run_count):
+            run = runs + number
+            width, rows = run.right - run.left + size.shortest - 1, run.bottom - run.top + size.fewest_rows - 1
+            # Type 4
+            if run.parent != number or not size.min_width <= width <= size.max_width or rows > size.max_rows:
+                continue
+            if count < found.shape[0]:
+                found[count, 0], found[count, 1] = scale * run.left, scale * (2 * run.top * size.row_step)
+                found[count, 2], found[count, 3] = scale * width, scale * (2 * rows * size.row_step)
+                count += 1
     free(memory)
+    return count
+
+
+def scan(maps, sizes, found):
+    return _scan(maps, sizes, found, 1)
+
+
+def propose(
+    const uint8_t[:, :] luma, uint8_t[:, ::1] gradients, const int32_t[:, ::1] thresholds, uint64_t[:, :, ::1] maps,
+    const int32_t[:, ::1] sizes, float[:, ::1] found, float scale,
+):
+    cdef Py_ssize_t count
+    with nogil:
+        fill_maps(luma, gradients, thresholds, maps)
+        count = _scan(maps, sizes, found, scale)
     return count

@@ -57,7 +57,7 @@ cdef dispatched _accumulate(const uint8_t* cells, Py_ssize_t columns, const Lane
         out[x] = total + ((above[x] & ~skewed) | (above[x - 1] & skewed))
 
 
-def build(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables):
+cdef int fill_tables(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables) except -1 nogil:
     """Sums over cells of 2x2 pixels: of luma, vertical edges and horizontal edges, and of luma again, skewed.
 
     The pixels of a row of `luma` are adjacent. `tables` has one row and one column more than there are cells.
@@ -68,14 +68,19 @@ def build(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables):
         raise MemoryError
     cdef uint8_t* change = blend + width + 2
     cdef uint8_t* cells = change + width
-    with nogil:
-        memset(&tables[0, 0, 0], 0, sizeof(Lanes) * (columns + 1))
-        for y in range(tables.shape[0] - 1):
-            _blend(&luma[2 * y, 0], &luma[2 * y + 1, 0], width, blend)
-            _change(
-                &luma[max(2 * y - 1, 0), 0], &luma[2 * y, 0], &luma[2 * y + 1, 0], &luma[min(2 * y + 2, last), 0],
-                width, change,
-            )
-            _cells(blend, change, columns, cells)
-            _accumulate(cells, columns, <const Lanes*>&tables[y, 0, 0], <Lanes*>&tables[y + 1, 0, 0])
+    memset(&tables[0, 0, 0], 0, sizeof(Lanes) * (columns + 1))
+    for y in range(tables.shape[0] - 1):
+        _blend(&luma[2 * y, 0], &luma[2 * y + 1, 0], width, blend)
+        _change(
+            &luma[max(2 * y - 1, 0), 0], &luma[2 * y, 0], &luma[2 * y + 1, 0], &luma[min(2 * y + 2, last), 0],
+            width, change,
+        )
+        _cells(blend, change, columns, cells)
+        _accumulate(cells, columns, <const Lanes*>&tables[y, 0, 0], <Lanes*>&tables[y + 1, 0, 0])
     free(blend)
+    return 0
+
+
+def build(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables):
+    with nogil:
+        fill_tables(luma, tables)

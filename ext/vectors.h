@@ -8,6 +8,13 @@
 #define DISPATCHED_VOID void
 #endif
 
+/* The return type of a loop of scattered loads. GCC would build vectors of them lane by lane, at half the speed. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define SCALAR_VOID __attribute__((noinline, optimize("no-tree-vectorize"))) void
+#else
+#define SCALAR_VOID void
+#endif
+
 /* Four lanes that add as one: SSE2 or NEON. */
 typedef uint32_t Lanes __attribute__((vector_size(16), aligned(4), may_alias));
 

@@ -5,3 +5,6 @@ def compare(first_slots: Slots, second_slots: Slots) -> tuple[float, float, floa
 
 def blend(first_slots: Slots, second_slots: Slots, share: float) -> Slots:
     """Their aligned mean, in which the second has `share` of the weight."""
+
+def sharpened(slots: Slots, power: float) -> Slots:
+    """As if `power` independent readers had each seen this."""

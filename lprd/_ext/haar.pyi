@@ -19,12 +19,16 @@ class Rejecters:
         ends: NDArray[np.int32],
         thresholds: NDArray[np.float32],
     ) -> None: ...
-    def sift(
-        self,
-        sums: NDArray[np.uint32],
-        boxes: NDArray[np.float32],
-        nearness: float,
-        kept: NDArray[np.float32],
-        scores: NDArray[np.float32],
-        origins: NDArray[np.intp],
-    ) -> int: ...
+
+def sift(
+    cascades: list[tuple[Rejecters, float, int]],
+    sums: NDArray[np.uint32],
+    boxes: NDArray[np.float32],
+    scale: float = 1,
+    luma: NDArray[np.uint8] | None = None,
+) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.intp]]:
+    """The boxes, scores and origins of what passes each (cascade, nearness, most) in turn.
+
+    Boxes are in pixels of a picture that is `scale` times as large as the one that was summed. Given `luma`, it fills
+    `sums` from that first, without taking the GIL back in between.
+    """

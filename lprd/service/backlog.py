@@ -12,6 +12,8 @@ Item = TypeVar("Item")
 MOST_WAITING = 4
 # Those being read, and those read early that wait for a slower one before them.
 MOST_UNFINISHED = 12
+# A file's reader is woken for several frames at once, since each waking takes the GIL from a worker.
+REFILL_AT = 6
 
 
 class Backlog(Generic[Item]):
@@ -24,24 +26,27 @@ class Backlog(Generic[Item]):
         self._live = live
         self._lock = threading.Lock()
         self._waiting: deque[Item] = deque()
-        self._room = threading.Semaphore(MOST_UNFINISHED)
-        self._taken = 0
+        self._room = threading.Condition(self._lock)
+        self._taken = self._finished = 0
         self._closed = False
 
+    @property
+    def _unfinished(self) -> int:
+        return len(self._waiting) + self._taken - self._finished
+
     def put(self, frame: Item) -> None:
-        if not self._live:
-            self._room.acquire()
         with self._lock:
+            full = self._unfinished >= MOST_UNFINISHED
+            if full and not self._live:
+                self._room.wait_for(lambda: self._unfinished <= REFILL_AT)
             if self._closed:
-                self._room.release()
-            elif not self._live or (len(self._waiting) < MOST_WAITING and self._room.acquire(blocking=False)):
-                self._waiting.append(frame)
-                if len(self._waiting) == 1:
-                    self._ask_for_turn()
-            else:
-                self._waiting.append(frame)
+                return
+            self._waiting.append(frame)
+            if self._live and (full or len(self._waiting) > MOST_WAITING):
                 del self._waiting[next((at for at, each in enumerate(self._waiting) if self._expendable(each)), 0)]
                 self.dropped += 1
+            elif len(self._waiting) == 1:
+                self._ask_for_turn()
 
     def take(self) -> tuple[int, Item]:
         """The oldest frame and its place in the order, for a worker whose turn has come."""
@@ -53,14 +58,14 @@ class Backlog(Generic[Item]):
             return self._taken - 1, frame
 
     def finished_one(self) -> None:
-        self._room.release()
+        with self._lock:
+            self._finished += 1
+            if self._unfinished == REFILL_AT or self._closed:
+                self._room.notify_all()
 
     def close(self, deadline: float | None) -> None:
         """Takes no more frames, and waits for those it has until `deadline` on the monotonic clock."""
         with self._lock:
-            if self._closed:
-                return
-            self._closed = True
-        for _ in range(MOST_UNFINISHED):
-            self._room.acquire(timeout=None if deadline is None else max(deadline - time.monotonic(), 0))
-        self._room.release(MOST_UNFINISHED)
+            if not self._closed:
+                self._closed = True
+                self._room.wait_for(lambda: not self._unfinished, deadline and max(deadline - time.monotonic(), 0))

@@ -51,9 +51,6 @@ class Passes:
         return self.voter.settled
 
     def add(self, frame: Frame, reads: Sequence[PlateRead]) -> None:
-        if reads:
-            # The voter may keep it. A view would pin the colour planes too, in a decoder's pool that never shrinks.
-            frame = replace(frame, luma=frame.luma.copy())
         self._hear(self.voter.add(frame, reads), frame.time)
 
     def advance(self, time: float) -> None:

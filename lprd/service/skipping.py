@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
-from lprd.values import Box, Frame, Picture, PlateRead
+from lprd._ext.cells import Reference
+from lprd.values import Box, Frame, PlateRead
 
 # The longest waits for a reading: in any picture, which keeps a parked car's track alive, and in one where something
 # moves. Each is a little under a whole number of frames at the usual rates.
 CALM_SECONDS = 0.19
 MOVING_SECONDS = 0.09
-# Cells of 8x8 pixels: the smallest readable plate covers three, and sensor noise averages to an eighth.
-HALVINGS = 3
+# In cells of 8x8 pixels: the smallest readable plate covers three, and sensor noise averages to an eighth.
 CHANGE_LEVELS = 8
 # Reads after which a plate that is still unsure counts as settled too.
 ENOUGH_SIGHTS = 6
@@ -25,8 +22,6 @@ LEAST_PLATENESS = 0.5
 MEMORY_SECONDS = 0.5
 MOST_PLACES = 32
 SURE = 0.9
-
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class Change(Enum):
@@ -41,32 +36,20 @@ class ChangeDetector:
     """Compares each frame with the last one that was due, so that a slow change adds up."""
 
     def __init__(self) -> None:
-        # Around each cell of that frame, the darkest and the lightest.
-        self._darkest = self._lightest = np.zeros((0, 0), np.uint8)
+        self._reference = Reference(CHANGE_LEVELS)
+        self._shape: tuple[int, ...] = ()
         self._due_at = -math.inf
 
     def judge(self, frame: Frame) -> Change:
-        cells, waited = _cell_means(frame.luma), frame.time - self._due_at
-        if waited < CALM_SECONDS and cells.shape == self._darkest.shape:
-            if cv2.inRange(cells, self._darkest, self._lightest).all():
+        calm, waited = self._reference.holds(frame.luma), frame.time - self._due_at
+        if waited < CALM_SECONDS and frame.luma.shape == self._shape:
+            if calm:
                 return Change.CALM
             if waited < MOVING_SECONDS:
                 return Change.MOVEMENT
-        self._due_at = frame.time
-        self._darkest = np.maximum(cv2.erode(cells, _NEIGHBOURS), CHANGE_LEVELS) - CHANGE_LEVELS
-        self._lightest = np.minimum(cv2.dilate(cells, _NEIGHBOURS), 255 - CHANGE_LEVELS) + CHANGE_LEVELS
+        self._due_at, self._shape = frame.time, frame.luma.shape
+        self._reference.renew()
         return Change.DUE
-
-
-def _cell_means(luma: Picture) -> Picture:
-    height, width = luma.shape[0] >> HALVINGS, luma.shape[1] >> HALVINGS
-    if not (height and width):
-        return luma
-    # Exact halvings are vectorised in OpenCV; one reduction by eight is not.
-    cells = luma[: height << HALVINGS, : width << HALVINGS]
-    for step in reversed(range(HALVINGS)):
-        cells = np.asarray(cv2.resize(cells, (width << step, height << step)))
-    return cells
 
 
 class _Place(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lprd._ext.align import blend
+from lprd._ext.align import blend, sharpened
 from lprd.values import PlateRead, Slots
 from lprd.voting.calibration import Calibration
 
@@ -60,6 +60,4 @@ class Tally:
         return share
 
     def slots(self, calibration: Calibration) -> Slots:
-        slots: Slots = self.mean ** np.float32(calibration.independent(self.reads))
-        slots /= slots.sum(1, keepdims=True)
-        return slots
+        return sharpened(self.mean, calibration.independent(self.reads))

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
+from lprd._ext.cells import thumbnail
 from lprd.config.voting import VotingSettings
 from lprd.recognition.formats import PlateFormats
-from lprd.values import Frame, Picture, PlateRead
+from lprd.values import Frame, PlateRead
 from lprd.voting import cuts, identity, reporting
 from lprd.voting.assignment import LONGEST_GAP, assign
 from lprd.voting.calibration import Calibration
@@ -37,7 +39,7 @@ class Voter:
         self._numbers = itertools.count(1)
         self._time = 0.0
         self._scene = 0
-        self._thumbnail: Picture | None = None
+        self._thumbnail: bytes | None = None
 
     @property
     def settled(self) -> bool:
@@ -85,6 +87,7 @@ class Voter:
                 self._open.remove(stalest)
             else:
                 votes += self._close(stalest)
+        self._keep(frame)
         return votes
 
     def advance(self, time: float) -> list[Vote]:
@@ -109,8 +112,16 @@ class Voter:
         grace = PATIENCE * self._settings.stood_after + self._settings.lost_after
         return time - track.motion.time > identity.memory_of(track, self._settings) + grace
 
+    def _keep(self, frame: Frame) -> None:
+        """A view would pin the colour planes too, in a decoder's pool that never shrinks."""
+        copy = None
+        for track in self._open:
+            if track.sight and track.sight.frame is frame:
+                copy = copy or replace(frame, luma=frame.luma.copy())
+                track.sight = track.sight._replace(frame=copy)
+
     def _notice_cut(self, frame: Frame) -> None:
-        before, self._thumbnail = self._thumbnail, cuts.thumbnail(frame.luma)
+        before, self._thumbnail = self._thumbnail, thumbnail(frame.luma)
         self._scene += before is not None and cuts.is_cut(before, self._thumbnail)
 
     def _follow(self, frame: Frame, reads: Sequence[PlateRead]) -> list[Track]:

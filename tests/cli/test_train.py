@@ -40,7 +40,7 @@ def test_an_unseen_style_is_learnt_from_plate_texts_alone(cli, tmp_path, monkeyp
     monkeypatch.setattr(train, "MAX_COPIES", 2)
     monkeypatch.setattr(train, "SETTINGS", {key: value for key, value in train.SETTINGS.items() if "rbf" in key})
     write_site(tmp_path / "site", 50, np.random.default_rng(1))
-    write_site(tmp_path / "others", 30, np.random.default_rng(2))
+    write_site(tmp_path / "others", 80, np.random.default_rng(2))
     outcome = cli("train", tmp_path / "site", "--engine", "negri", "--out", tmp_path / "models")
     assert outcome.status == 0
     assert "exact before" in outcome.stdout

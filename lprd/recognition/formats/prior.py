@@ -59,15 +59,14 @@ class PlateFormats:
         except OverflowError as error:
             raise LprdError(f"{', '.join(map(str, extra))}: the formats have too many shapes in all") from error
 
-    def decode(self, slots: Slots) -> tuple[Candidate, ...]:
-        """The likeliest texts, best first. A confidence covers both spellings of O and 0."""
-        texts, _ = self._decoder.decode(_packed(slots), MOST_CANDIDATES, SHORTEST_TEXT, patterns.LONGEST_TEXT)
-        return tuple(map(Candidate._make, texts))
+    def decode(self, slots: Slots, share: float = 1.0) -> tuple[Candidate, ...]:
+        """The likeliest texts, best first, out of a probability of `share`. Each covers both spellings of O and 0."""
+        return self._decoder.decode(_packed(slots), MOST_CANDIDATES, SHORTEST_TEXT, patterns.LONGEST_TEXT, share)[0]
 
     def weigh(self, slots: Slots, texts: Sequence[str]) -> list[float]:
         """The posterior of each text, on the scale of `decode`."""
         slots = _packed(slots)
-        _, evidence = self._decoder.decode(slots, 0, 0, 0)
+        _, evidence = self._decoder.decode(slots, 0, 0, 0, 1)
         joint = (self._likelihood(slots, text) * math.exp(self.log_prior(text)) for text in texts)
         return [min(value / evidence, 1.0) if evidence > 0 else 0.0 for value in joint]
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from lprd._ext import haar
 from lprd.recognition.haar.rejecters import Rejecters, Survivors, load_rejecters
-from lprd.recognition.haar.tables import Tables, summed_area_tables
+from lprd.recognition.haar.tables import Tables, room_for, summed_area_tables
 from lprd.recognition.models import Models
 from lprd.recognition.stages import Regions, Scene
 from lprd.values import Floats
@@ -20,31 +21,30 @@ ROUGH_NEARNESS = 0.15
 NEARNESS = 0.35
 
 
-def sift_plates(cascades: Sequence[Rejecters], tables: Tables, boxes: Floats) -> Survivors:
+def _in_turn(cascades: Sequence[Rejecters]) -> list[tuple[haar.Rejecters, float, int]]:
     """The first cascade moves its survivors onto their plates, so the later ones judge boxes that fit."""
-    survivors = cascades[0].sift(tables, boxes, nearness=ROUGH_NEARNESS, most=MOST_ROUGH)
-    for cascade in cascades[1:]:
-        boxes, scores, origins = cascade.sift(tables, survivors.boxes, nearness=NEARNESS, most=MOST_SURVIVORS)
-        survivors = Survivors(boxes, scores, survivors.origins[origins])
-    return survivors
+    later = [(cascade.kernel, NEARNESS, MOST_SURVIVORS) for cascade in cascades[1:]]
+    return [(cascades[0].kernel, ROUGH_NEARNESS, MOST_ROUGH), *later]
+
+
+def sift_plates(cascades: Sequence[Rejecters], tables: Tables, boxes: Floats) -> Survivors:
+    return Survivors(*haar.sift(_in_turn(cascades), tables, boxes))
 
 
 class HaarCascade:
     def __init__(self, models: Models) -> None:
-        self._cascades = load_rejecters(models, MODEL)
-        fine = self._cascades[:2][-1]
+        cascades = load_rejecters(models, MODEL)
+        self._in_turn = _in_turn(cascades)
+        fine = cascades[:2][-1]
         self._scorer = replace(fine, thresholds=np.full_like(fine.thresholds, -np.inf))
 
     def reject(self, scene: Scene, regions: Regions) -> Regions:
         if not len(regions):
             return regions
-        scale = np.float32(scene.scale)
-        boxes = np.ascontiguousarray(regions.boxes / scale, np.float32)
-        survivors = sift_plates(self._cascades, summed_area_tables(scene.search), boxes)
-        if regions.rows is not None:
-            # An earlier stage has found the text, which is closer than any move.
-            return regions.take(survivors.origins)
-        return Regions(survivors.boxes * scale, survivors.scores)
+        luma, tables = room_for(scene.search)
+        boxes, scores, origins = haar.sift(self._in_turn, tables, regions.boxes, scene.scale, luma)
+        # Where an earlier stage has found the text, that is closer than any move.
+        return Regions(boxes, scores) if regions.rows is None else regions.take(origins)
 
     def scores(self, scene: Scene, boxes: Floats) -> Floats:
         """How much each box looks like a plate, whichever stage gave it: about half the log of the odds."""

@@ -16,6 +16,9 @@ from lprd.recognition.haar.tables import Tables
 from lprd.recognition.models import Models, save_arrays
 from lprd.values import Floats
 
+# As in the kernel.
+MOST_CASCADES = 8
+
 
 class Survivors(NamedTuple):
     boxes: Floats
@@ -40,7 +43,7 @@ class Rejecters:
     thresholds: Floats = field(default_factory=lambda: np.empty(0, np.float32))
 
     @cached_property
-    def _kernel(self) -> haar.Rejecters:
+    def kernel(self) -> haar.Rejecters:
         core = np.array(self.core, np.uint8)
         return haar.Rejecters(core, as_bytes(self.features), self.votes, self.moves, self.ends, self.thresholds)
 
@@ -49,10 +52,7 @@ class Rejecters:
 
         One that differs from a better one by less than `nearness` times their width is left out.
         """
-        room = len(boxes) if most is None else most
-        kept, scores, origins = np.empty((room, 4), np.float32), np.empty(room, np.float32), np.empty(room, np.intp)
-        count = self._kernel.sift(tables, boxes, nearness, kept, scores, origins)
-        return Survivors(kept[:count], scores[:count], origins[:count])
+        return Survivors(*haar.sift([(self.kernel, nearness, len(boxes) if most is None else most)], tables, boxes))
 
     def with_stage(self, features: Features, votes: Floats, threshold: float) -> "Rejecters":
         return Rejecters(
@@ -103,6 +103,8 @@ def _fault(arrays: dict[str, NDArray[Any]]) -> str | None:
     for key, layout in layouts.items():
         if (arrays[key].dtype, arrays[key].shape) != layout or not arrays[key].flags.c_contiguous:
             return f"its {key} have the wrong type or shape"
+    if stages.size > MOST_CASCADES:
+        return f"it has more than {MOST_CASCADES} cascades"
     if not stages.size or stages.min() < 1 or stages.sum() != ends.size:
         return "its stages do not add up"
     cascades = np.split(ends, np.cumsum(stages)[:-1])

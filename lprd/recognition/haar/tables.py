@@ -15,10 +15,14 @@ Tables: TypeAlias = NDArray[np.uint32]
 _TABLES = Buffer(np.uint32)
 
 
-def summed_area_tables(luma: Picture) -> Tables:
-    """Good until this thread asks for another picture's."""
+def room_for(luma: Picture) -> tuple[Picture, Tables]:
+    """The picture as the kernel takes it, and its unfilled tables. They are good until this thread asks again."""
     if min(luma.shape) < 2:
         luma = np.pad(luma, (0, 1), "edge")
-    tables = _TABLES.shaped(luma.shape[0] // 2 + 1, luma.shape[1] // 2 + 1, 4)
-    summed_areas.build(with_adjacent_pixels(luma), tables)
+    return with_adjacent_pixels(luma), _TABLES.shaped(luma.shape[0] // 2 + 1, luma.shape[1] // 2 + 1, 4)
+
+
+def summed_area_tables(luma: Picture) -> Tables:
+    luma, tables = room_for(luma)
+    summed_areas.build(luma, tables)
     return tables

@@ -16,12 +16,11 @@ ROW_HEIGHT, ROW_WIDTH = 22, 104
 
 # A quad's corners in its own frame: along the text, and down it.
 SIGNS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
-_UNIT_VIEW = SIGNS * np.array([0.5, 0.25], np.float32)
 # Takes a quad to its centre, half its width, half its height and its taper, as vectors.
 _TO_AXES: Floats = np.array(np.vstack([np.ones(4), SIGNS.T, SIGNS.prod(axis=1)]) / 4, np.float32)
 _FROM_AXES: Floats = np.array(4 * _TO_AXES.T, np.float32)
 
-block, close_views = compiled.block, compiled.close_views
+block, first_views, close_views = compiled.block, compiled.first_views, compiled.close_views
 
 
 def cut(picture: Picture, quads: Floats, shape: tuple[int, int]) -> Floats:
@@ -54,20 +53,6 @@ def box_quads(boxes: Floats) -> Floats:
 def bounds(quads: Floats) -> Floats:
     low = quads.min(axis=1)
     return np.concatenate([low, quads.max(axis=1) - low], axis=1)
-
-
-def first_views(boxes: Floats) -> Floats:
-    """Upright views, wide enough to hold the whole plate when a box is only a part of it."""
-    return _upright_views(boxes, np.maximum(1.6 * boxes[:, 2], 5 * boxes[:, 3]))
-
-
-def whole_views(boxes: Floats) -> Floats:
-    """Upright views of boxes that hold a whole plate."""
-    return _upright_views(boxes, np.maximum(1.4 * boxes[:, 2], 2.3 * boxes[:, 3]))
-
-
-def _upright_views(boxes: Floats, widths: Floats) -> Floats:
-    return np.asarray(boxes[:, None, :2] + boxes[:, None, 2:] / 2 + widths[:, None, None] * _UNIT_VIEW, np.float32)
 
 
 def from_view(views: Floats, points: Floats) -> Floats:

@@ -1,10 +1,11 @@
 """The probability that a region is a plate, from the locator's score and from what the reader made of it."""
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lprd.alphabet import NOTHING
+from lprd._ext.ctc import summary
 from lprd.errors import LprdError
 from lprd.recognition.models import Models
 from lprd.values import Slots
@@ -14,15 +15,13 @@ CLUES = ("constant", "locator", "clarity", "shortness", "only letters", "only di
 
 
 def certainty(slots: Slots) -> float:
-    return float(math.prod(slots.max(axis=1).tolist()))
+    return summary(slots)[0]
 
 
 def clues(score: float, slots: Slots) -> tuple[float, ...]:
     """A grille reads unclearly, a badge is short, a shop sign has no digits and a clock has no letters."""
-    columns = [column for column in slots.argmax(axis=1).tolist() if column != NOTHING]
-    digits = sum(column < 10 for column in columns)
-    clarity = certainty(slots) ** (1 / max(len(columns), 1))
-    return 1, score, clarity, max(6 - len(columns), 0), digits == 0, digits == len(columns)
+    sureness, characters, digits = summary(slots)
+    return 1, score, sureness ** (1 / max(characters, 1)), max(6 - characters, 0), digits == 0, digits == characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,5 +38,5 @@ class Plateness:
         return cls(weights.tolist())
 
     def of(self, score: float, slots: Slots) -> float:
-        logit = sum(weight * clue for weight, clue in zip(self.weights, clues(score, slots), strict=True))
+        logit = sum(map(operator.mul, self.weights, clues(score, slots)), 0.0)
         return (1 + math.tanh(logit / 2)) / 2

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from lprd._ext.align import blend
-from lprd.alphabet import COLUMNS, NOTHING
+from lprd._ext.ctc import summary
+from lprd.alphabet import COLUMNS
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry
 from lprd.recognition.networks.plateness import Plateness, certainty
-from lprd.recognition.networks.session import Session
+from lprd.recognition.networks.session import load_network
 from lprd.recognition.stages import Reading, Regions, Scene
 from lprd.values import Box, Floats, Slots
 
 MODEL = "reader.onnx"
+STEPS = geometry.READER_SHAPE[1] // 4
 
 # A read whose certainty lies between these gets a second look: below, nothing would help.
 _HOPELESS, _SURE = 0.15, 0.9
@@ -31,7 +33,7 @@ _RECUTS = np.array(
 
 class RowReader:
     def __init__(self, models: Models) -> None:
-        self._session = Session(models.path(MODEL), geometry.READER_SHAPE, COLUMNS)
+        self._network = load_network(models.path(MODEL), geometry.READER_SHAPE, (STEPS, COLUMNS))
         self._plateness = Plateness.load(models)
 
     def read(self, scene: Scene, regions: Regions) -> list[Reading]:
@@ -54,8 +56,8 @@ class RowReader:
         return readings
 
     def _slots(self, scene: Scene, plates: Sequence[Floats]) -> list[Slots]:
-        steps = iter(self._session.look(scene, geometry.reading_views(np.concatenate(plates))))
-        return [np.concatenate([to_slots(next(steps)) for _ in rows]) for rows in plates]
+        steps = iter(self._network.look(scene.luma, scene.search, geometry.reading_views(_joined(plates))))
+        return [_joined([to_slots(next(steps)) for _ in range(len(rows))]) for rows in plates]
 
     def _second_look(self, scene: Scene, rows: Floats, slots: Slots) -> Slots:
         """The mean of several cuts, in which the clearer ones count for more."""
@@ -68,6 +70,11 @@ class RowReader:
         return slots
 
 
+def _joined(parts: Sequence[Floats]) -> Floats:
+    # There is nearly always one, and numpy would give up the GIL to copy it.
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
 def _is_cut(scene: Scene, rows: Floats, slots: Slots) -> bool:
     """Whether there is no room for another character between the text and the frame's edge."""
     if scene.cropped:
@@ -78,4 +85,4 @@ def _is_cut(scene: Scene, rows: Floats, slots: Slots) -> bool:
     if room < 0.7 or min(ys) < 0 or max(ys) > height:
         return True
     # A short text may be one group of a longer one, with a space and half a character between it and the edge.
-    return bool(room < 2.5 and (slots[:, NOTHING] < 0.5).sum() < 5)
+    return bool(room < 2.5 and summary(slots)[1] < 5)

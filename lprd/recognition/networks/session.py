@@ -1,45 +1,40 @@
-"""One network on onnxruntime, on the calling thread."""
+"""Loads a network onto onnxruntime, where it runs on the calling thread."""
 
+import ctypes
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
+from lprd._ext.network import Network, start
 from lprd.errors import LprdError
 from lprd.recognition.models import check_version
-from lprd.recognition.networks import geometry
-from lprd.recognition.stages import Scene
-from lprd.values import Floats
 
 INPUT, OUTPUT = "patches", "outputs"
 
 
-class Session:
-    def __init__(self, path: Path, shape: tuple[int, int], outputs: int) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-        # onnxruntime's errors share no narrower base class.
-        except Exception as error:
-            raise LprdError(f"{path}: not a usable model: {error}") from error
-        check_version(path, self._session.get_modelmeta().custom_metadata_map.get("format_version"))
-        given, taken = self._session.get_inputs()[0], self._session.get_outputs()[0]
-        if (given.name, given.shape[1:], taken.name, taken.shape[-1]) != (INPUT, [1, *shape], OUTPUT, outputs):
-            raise LprdError(f"{path}: not a usable model: it is some other network")
-        self._shape = shape
+@cache
+def _start_runtime() -> None:
+    # Importing the package would load a second copy of the library.
+    package = find_spec("onnxruntime")
+    folders = package and package.submodule_search_locations
+    libraries = [path for folder in folders or () for path in Path(folder, "capi").glob("libonnxruntime.*")]
+    if not libraries:
+        raise LprdError("onnxruntime's shared library is missing: install onnxruntime from PyPI, whose wheels have it")
+    start(ctypes.cast(ctypes.CDLL(str(libraries[0])).OrtGetApiBase, ctypes.c_void_p).value or 0)
 
-    def look(self, scene: Scene, views: Floats) -> Floats:
-        """The network's (views, steps, outputs) for quads in full-size pixels."""
-        if scene.scale == 1:
-            patches = geometry.cut(scene.luma, views, self._shape)
-        else:
-            # A large view holds as much detail in the reduced frame, and is far quicker to cut there.
-            large = geometry.sizes(views)[:, 0] > 1.5 * scene.scale * self._shape[1]
-            patches = np.empty((len(views), *self._shape), np.float32)
-            patches[large] = geometry.cut(scene.search, views[large] / scene.scale, self._shape)
-            patches[~large] = geometry.cut(scene.luma, views[~large], self._shape)
-        outputs: Floats = self._session.run([OUTPUT], {INPUT: patches[:, None]})[0]
-        return outputs
+
+def load_network(path: Path, patch_shape: tuple[int, int], output_shape: tuple[int, int]) -> Network:
+    _start_runtime()
+    try:
+        network = Network(path.read_bytes(), (INPUT, OUTPUT), patch_shape, output_shape)
+    except (OSError, RuntimeError) as error:
+        raise LprdError(f"{path}: not a usable model: {error}") from error
+    check_version(path, network.metadata("format_version"))
+    blank = np.zeros((2, 2), np.uint8)
+    try:
+        network.look(blank, blank, np.zeros((1, 4, 2), np.float32))
+    except RuntimeError as error:
+        raise LprdError(f"{path}: not a usable model: it is some other network") from error
+    return network

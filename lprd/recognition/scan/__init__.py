@@ -3,8 +3,9 @@
 import numpy as np
 
 from lprd._ext import run_scan
+from lprd.recognition.buffers import with_adjacent_pixels
 from lprd.recognition.models import Models
-from lprd.recognition.scan.gradients import edge_maps
+from lprd.recognition.scan.gradients import room_for
 from lprd.recognition.scan.sizes import SIZES, THRESHOLDS
 from lprd.recognition.stages import Regions, Scene
 
@@ -13,6 +14,7 @@ MOST_REGIONS = 2048
 
 _THRESHOLDS = np.array(THRESHOLDS, np.int32)
 _SIZES = np.array(SIZES, np.int32)
+_NO_SCORES = np.broadcast_to(np.float32(0), MOST_REGIONS)
 
 
 class RunScan:
@@ -21,5 +23,7 @@ class RunScan:
 
     def propose(self, scene: Scene) -> Regions:
         found = np.empty((MOST_REGIONS, 4), np.float32)
-        count = run_scan.scan(edge_maps(scene.search, _THRESHOLDS), _SIZES, found)
-        return Regions(found[:count] * np.float32(scene.scale), np.zeros(count, np.float32))
+        luma = with_adjacent_pixels(scene.search)
+        gradients, maps = room_for(luma, len(THRESHOLDS))
+        count = run_scan.propose(luma, gradients, _THRESHOLDS, maps, _SIZES, found, scene.scale)
+        return Regions(found[:count], _NO_SCORES[:count])

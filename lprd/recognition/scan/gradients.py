@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lprd._ext import gradients
-from lprd.recognition.buffers import Buffer, with_adjacent_pixels
+from lprd.recognition.buffers import Buffer
 from lprd.values import Picture
 
 
@@ -24,11 +23,7 @@ class Threshold(NamedTuple):
 _GRADIENTS = Buffer(np.uint8)
 
 
-def edge_maps(luma: Picture, thresholds: NDArray[np.int32]) -> NDArray[np.uint64]:
-    """For each Threshold, a map with a bit for each pixel of every second row."""
+def room_for(luma: Picture, maps: int) -> tuple[Picture, NDArray[np.uint64]]:
+    """For the gradients, and for maps with a bit for each pixel of every second row."""
     rows, words = luma.shape[0] // 2, (luma.shape[1] + 63) // 64
-    strengths = _GRADIENTS.shaped(rows, 64 * words)
-    gradients.vertical_gradients(with_adjacent_pixels(luma), strengths)
-    maps = np.empty((len(thresholds), rows, words), np.uint64)
-    gradients.threshold(strengths, luma.shape[1], thresholds, maps)
-    return maps
+    return _GRADIENTS.shaped(rows, 64 * words), np.empty((maps, rows, words), np.uint64)

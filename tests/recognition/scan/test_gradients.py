@@ -3,7 +3,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lprd.recognition.scan.gradients import Threshold, edge_maps
+from lprd._ext.gradients import edge_maps
+from lprd.recognition.buffers import with_adjacent_pixels
+from lprd.recognition.scan.gradients import Threshold, room_for
 from lprd.recognition.scan.sizes import OTSU, THRESHOLDS, WIDE
 
 
@@ -29,7 +31,8 @@ def plain_limits(gradients, threshold):
 
 
 def unpacked(luma, *thresholds):
-    maps = edge_maps(luma, np.array(thresholds, np.int32))
+    gradients, maps = room_for(luma, len(thresholds))
+    edge_maps(with_adjacent_pixels(luma), gradients, np.array(thresholds, np.int32), maps)
     return np.unpackbits(maps.view(np.uint8), axis=2, bitorder="little").astype(bool)
 
 
