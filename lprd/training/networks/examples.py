@@ -69,14 +69,28 @@ def worsened(rng: np.random.Generator, example: Example, context: float) -> Exam
     example = cropped(example, context, 0.6 * context)
     height = float(geometry.sizes(example.rows)[:, 1].min())
     zoom = min(max(rng.uniform(0.4, 1.4), 8 / height), 1)
-    size = max(round(example.picture.shape[1] * zoom), 2), max(round(example.picture.shape[0] * zoom), 2)
-    stretch = np.divide(size, example.picture.shape[::-1], dtype=np.float32)
-    picture = cv2.resize(example.picture, size, interpolation=pick(rng, (cv2.INTER_AREA, cv2.INTER_LINEAR)))
+    example = _resized(example, zoom, zoom, pick(rng, (cv2.INTER_AREA, cv2.INTER_LINEAR)))
     curve = (np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.35)) * rng.uniform(90, 255)).astype(np.uint8)
-    picture = degrade(rng, np.asarray(cv2.LUT(picture, curve)), height * zoom, 0.8 * rng.random())
-    return replace(
-        example, picture=picture, rows=example.rows * stretch, box=Box(*(round(v * zoom) for v in example.box))
-    )
+    picture = np.asarray(cv2.LUT(example.picture, curve), np.uint8)
+    return replace(example, picture=degrade(rng, picture, height * zoom, 0.8 * rng.random()))
+
+
+def cut_out(rng: np.random.Generator, example: Example) -> Example:
+    """The plate alone, as another program would hand it over: cut close, and perhaps forced to some fixed shape."""
+    example = cropped(example, *rng.uniform(-0.05, 0.06, 2))
+    if rng.random() < 0.5:
+        return example
+    stretch = float(np.exp(rng.uniform(-0.35, 0.35)))
+    return _resized(example, max(stretch, 1), max(1 / stretch, 1), cv2.INTER_LINEAR)
+
+
+def _resized(example: Example, across: float, down: float, interpolation: int) -> Example:
+    height, width = example.picture.shape
+    size = max(round(width * across), 2), max(round(height * down), 2)
+    stretch = np.divide(size, (width, height), dtype=np.float32)
+    picture = np.asarray(cv2.resize(example.picture, size, interpolation=interpolation), np.uint8)
+    box = Box(*np.rint(np.tile(stretch, 2) * example.box).astype(int).tolist())
+    return replace(example, picture=picture, rows=example.rows * stretch, box=box)
 
 
 def cropped(example: Example, beside: float, above: float) -> Example:

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as logistic_loss
 
 from lprd.recognition.networks import geometry, locator
-from lprd.training.networks.examples import Example, Pool, Studio, balanced, cropped, worsened
+from lprd.training.networks.examples import Example, Pool, Studio, balanced, cut_out, worsened
 from lprd.training.networks.export import export
 from lprd.training.networks.layers import Network
 from lprd.training.networks.reader_task import cut_each
@@ -78,8 +78,8 @@ class LocatorTask:
             example = worsened(rng, example, 1.2) if rng.random() < 0.5 else example
         else:
             example = self._studio.plate(rng, 0.75)
-        if rng.random() < 0.2:
-            example = cropped(example, *rng.uniform(-0.05, 0.08, 2))
+        if rng.random() < 0.22:
+            example = cut_out(rng, example)
         return _target(example)
 
     def _views(self, targets: Sequence[_Target], close: int) -> Floats:

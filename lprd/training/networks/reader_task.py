@@ -12,7 +12,7 @@ from torch import Tensor
 from lprd._ext import patches
 from lprd.alphabet import NOTHING, SYMBOLS, fold
 from lprd.recognition.networks import geometry, reader
-from lprd.training.networks.examples import Example, Pool, Studio, balanced, cropped, worsened
+from lprd.training.networks.examples import Example, Pool, Studio, balanced, cut_out, worsened
 from lprd.training.networks.export import export
 from lprd.training.networks.layers import Network
 from lprd.training.render.faces import pick
@@ -57,7 +57,7 @@ class ReaderTask:
         studio: Studio,
         real: Sequence[Example],
         held_aside: Sequence[Example],
-        real_share: float = 0.12,
+        real_share: float = 0.14,
         pool: int = 100_000,
     ) -> None:
         self._rng, self._studio, self._real_share = rng, studio, real_share
@@ -82,8 +82,8 @@ class ReaderTask:
             corner = rng.random(2) * backdrop.picture.shape[::-1]
             box = np.array([[*(corner - 20), backdrop.mount.width, backdrop.mount.width / 5]], np.float32)
             return TextRow(backdrop.picture, geometry.box_quads(box)[0], [])
-        if rng.random() < 0.2:
-            example = cropped(example, *rng.uniform(-0.05, 0.03, 2))
+        if rng.random() < 0.25:
+            example = cut_out(rng, example)
         return pick(rng, text_rows(example))
 
     def loss(self, network: Network) -> Tensor:
@@ -110,7 +110,9 @@ class ReaderTask:
         spread = rng.uniform(0.3, 1.3, (count, 1))
         width, height = geometry.sizes(quads).T
         local = np.repeat(geometry.SIGNS[None], count, axis=0)
-        ends = (rng.laplace(0.015, 0.08, (count, 2)) * spread).clip(-0.28, 0.4)
+        # The locator errs by a part of a character, which is a larger share of a short row.
+        shortness = np.maximum(2.5 * height / width, 1).clip(max=3)[:, None]
+        ends = (rng.laplace(0.015, 0.08, (count, 2)) * spread * shortness).clip(-0.28, 0.4 * shortness)
         local[..., 0] += ends[:, [0, 1, 1, 0]] * geometry.SIGNS[:, 0]
         local[..., 0] += rng.normal(0, 0.2, (count, 1)) * spread * (height / width)[:, None] * geometry.SIGNS[:, 1]
         local[..., 1] *= np.exp(rng.normal(0.02, 0.09, (count, 1)) * spread)

@@ -16,9 +16,10 @@ from lprd.training.networks.fitting import Schedule, fit
 from lprd.training.networks.glyphs import harvest
 from lprd.training.networks.layers import glance_network, locator_network, reader_network
 from lprd.training.networks.locator_task import LocatorTask
+from lprd.training.networks.marks import harvest_marks
 from lprd.training.networks.negatives import mine_negatives
 from lprd.training.networks.reader_task import ReaderTask
-from lprd.training.networks.relabel import tightened, without_doubtful_texts
+from lprd.training.networks.relabel import self_labelled, tightened, without_doubtful_texts
 from lprd.training.render.faces import Faces
 
 DRAFT = Schedule(10_000, 3e-3)
@@ -42,18 +43,22 @@ def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -
     draft = fit(locator_network(), task, DRAFT, checkpoints / "draft.pt")
     frames, other_frames, crops, other_crops = (tightened(draft, examples) for examples in sets)
 
+    reading = ReaderTask(rng, studio, _with_rows(sets[2]), other_crops)
+    reader = fit(reader_network(), reading, DRAFT_READER, checkpoints / "draft-reader.pt")
+    crops = without_doubtful_texts(reader, crops)
+    studio.materials = replace(
+        studio.materials, faces=faces.with_glyphs(harvest(crops)), marks=harvest_marks(reader, crops)
+    )
+    harder = self_labelled(draft, reader, frames)
+
     negatives = mine_negatives(rng, scenes + read_labels(data / "empty", "fit"), Models(out))
-    plates = frames + _with_rows(crops)[::2]
-    task = LocatorTask(rng, studio, plates, other_frames, negatives)
+    plates = frames + _with_rows(crops)[::2] + harder
+    task = LocatorTask(rng, studio, plates, other_frames, negatives, real_share=0.35)
     task.export(fit(draft, task, LOCATOR, checkpoints / "locator.pt"), out)
     task = LocatorTask(rng, studio, plates, other_frames, negatives, model=GLANCE_MODEL)
     task.export(fit(glance_network(), task, GLANCE, checkpoints / "glance.pt"), out)
 
-    reading = ReaderTask(rng, studio, _with_rows(sets[2]), other_crops)
-    reader = fit(reader_network(), reading, DRAFT_READER, checkpoints / "draft-reader.pt")
-    crops = without_doubtful_texts(reader, crops)
-    studio.materials = replace(studio.materials, faces=faces.with_glyphs(harvest(crops)))
-    reading = ReaderTask(rng, studio, crops, other_crops)
+    reading = ReaderTask(rng, studio, crops + harder, other_crops)
     reading.export(fit(reader, reading, READER, checkpoints / "reader.pt"), out)
     fit_plateness(rng, read_labels(data / "frames", "tune") + read_labels(data / "empty", "tune"), studio, out)
 

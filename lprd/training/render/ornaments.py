@@ -16,6 +16,8 @@ class Materials:
     faces: Faces = STROKES_ONLY
     # Photographs without plates, from which artwork is cut.
     photos: Sequence[Picture] = ()
+    # Crests, seals and stickers cut from real plates, as ink.
+    marks: Sequence[Picture] = ()
 
 
 def texture(rng: np.random.Generator, size: tuple[int, int], cells: int) -> Picture:
@@ -79,6 +81,9 @@ class Decorator:
 
     def emblem(self, x: float, y: float, width: float, height: float, strongest: float = 1.0) -> None:
         rng, size = self.rng, (max(round(width), 3), max(round(height), 3))
+        if rng.random() < 0.3:
+            self.crest(x, y, width, height, strongest)
+            return
         corners = int(pick(rng, (4, 5, 7, 10, 10, 14, 20)))
         angles = np.arange(corners) * 2 * np.pi / corners + rng.random() * 3
         star = np.where(np.arange(corners) % 2, 0.42, 1.0)
@@ -90,6 +95,42 @@ class Decorator:
             pattern = self._photo(size) if rng.random() < 0.7 else texture(rng, size, 10)
             mask = np.minimum(mask, cv2.convertScaleAbs(pattern, alpha=rng.uniform(1, 2.2)))
         paint(self.picture, mask, x - width / 2, y - height / 2, self.tone(0.35 * strongest, strongest))
+
+    def crest(self, x: float, y: float, width: float, height: float, strongest: float = 1.0) -> None:
+        rng, size = self.rng, (max(round(width), 3), max(round(height), 3))
+        real = self.materials.marks and rng.random() < 0.6
+        ink = pick(rng, self.materials.marks)[:, :: pick(rng, (1, -1))] if real else self._shield()
+        ink = np.asarray(cv2.resize(ink, size, interpolation=cv2.INTER_AREA))
+        paint(self.picture, ink, x - width / 2, y - height / 2, self.tone(0.7 * strongest, strongest))
+
+    def _shield(self) -> Picture:
+        rng, kind = self.rng, self.rng.random()
+        field, charge = (int(tone) for tone in rng.permutation([rng.uniform(0, 90), rng.uniform(110, 255)]))
+        arms = np.full((36, 30), field, np.uint8)
+        if kind < 0.25:
+            reach = pick(rng, (9, 9, 15))
+            arms[13:19, 15 - reach : 15 + reach] = arms[15 - reach : 18 + reach, 12:18] = charge
+        elif kind < 0.6:
+            ys, xs = np.indices(arms.shape) // pick(rng, (5, 6, 10, 12, 16))
+            arms[pick(rng, (ys, xs, ys + xs)) % 2 == 1] = charge
+        else:
+            arms[texture(rng, (30, 36), int(rng.integers(4, 10))) > 128] = charge
+        waist = rng.uniform(14, 27)
+        outline = [np.array([(1, 1), (28, 1), (28, waist), (23, 31), (15, 35), (6, 31), (1, waist)], np.int32)]
+        arms = np.minimum(arms, cv2.fillPoly(np.zeros_like(arms), outline, (255,), cv2.LINE_AA))
+        return np.asarray(cv2.polylines(arms, outline, True, (rng.uniform(120, 255),), 1, cv2.LINE_AA))
+
+    def flank(self, left: float, right: float, top: float, height: float) -> None:
+        """What fills the room beside the shorter of two rows: a crest, seals, a dash, or small figures."""
+        rng, x, room, kind = self.rng, (left + right) / 2, right - left, self.rng.random()
+        if kind < 0.45:
+            self.crest(x, top + height * rng.uniform(0.4, 0.6), room * 0.85, height * rng.uniform(0.55, 1.05))
+        elif kind < 0.88:
+            self.separator(pick(rng, ("seals", "seals", "emblem", "dash", "sticker")), left, right, top, height)
+        else:
+            for y in pick(rng, ((0.25,), (0.5,), (0.22, 0.75))):
+                small = height * rng.uniform(0.22, 0.42)
+                self.small_print(random_text(rng, 2, 0.8), x, top + height * y, small, room * 0.8, self.ink)
 
     def separator(self, kind: str, left: float, right: float, top: float, height: float) -> None:
         rng, x, y, room = self.rng, (left + right) / 2, top + height / 2, right - left
@@ -132,10 +173,17 @@ class Decorator:
 
     def band(self, left: float, right: float, top: float, bottom: float) -> None:
         rng, x, room = self.rng, (left + right) / 2, right - left
-        self.block(left, top, right, bottom, rng.uniform(30, 150))
-        self.disc(x, top + (bottom - top) * 0.3, room * 0.28, rng.uniform(110, 200), 1)
+        # Some countries print their code on the plate's own ground.
+        bare = rng.random() < 0.12
+        if not bare:
+            self.block(left, top, right, bottom, rng.uniform(30, 150))
+        if bare or rng.random() < 0.2:
+            self.emblem(x, top + (bottom - top) * 0.3, room * 0.7, self.unit * rng.uniform(0.3, 0.45))
+        else:
+            self.disc(x, top + (bottom - top) * 0.3, room * 0.28, rng.uniform(110, 200), 1)
         code = random_text(rng, pick(rng, (1, 1, 2, 2, 3)), 0 if left < 1 else 1)
-        self.small_print(code, x, top + (bottom - top) * 0.73, self.unit * rng.uniform(0.25, 0.38), room * 0.8, 235)
+        height, tone = self.unit * rng.uniform(0.25, 0.42), self.ink if bare else 235
+        self.small_print(code, x, top + (bottom - top) * 0.73, height, room * 0.8, tone)
 
     def legend(self, top: float, bottom: float, tone: float) -> None:
         if bottom - top > 0.22 * self.unit:

@@ -73,7 +73,8 @@ def _two_rows(rng: np.random.Generator, text: str) -> list[str]:
     breaks = [place for place in range(1, len(text) - 2) if text[place] == " "]
     if not breaks or rng.random() < 0.1:
         breaks = [len(text) // 2]
-    place = min(breaks, key=lambda place: abs(place + 1 - len(text) / 2) + 5 * rng.random())
+    # The upper row is often a district's one or two letters.
+    place = min(breaks, key=lambda place: abs(place + 1.5 - len(text) / 2) + 6 * rng.random())
     return [text[:place].strip(), text[place:].strip()]
 
 
@@ -99,27 +100,33 @@ def render_plate(
     for number, part in enumerate(_two_rows(rng, text) if two_rows else [text]):
         lines[number, part.replace(" ", "")] = set_line(face, part, gap, space, even=even)
 
-    stretch = rng.uniform(0.85, 1.12) * UNIT / GLYPH_HEIGHT
+    stretch = rng.uniform(0.72 if two_rows else 0.85, 1.12) * UNIT / GLYPH_HEIGHT
     if "american" in look.families:
         stretch = min(stretch, rng.uniform(0.4, 0.52) * UNIT / face["H"].shape[1])
     heights = [UNIT * (rng.uniform(0.65, 1) if two_rows and rng.random() < 0.25 else 1), UNIT][: len(lines)]
     widths = [line.ink.shape[1] * stretch * height / UNIT for line, height in zip(lines.values(), heights, strict=True)]
-    leading = UNIT * rng.uniform(0.1, 0.55)
+    leading = UNIT * rng.uniform(0.08, 0.55 if rng.random() < 0.88 else 1.1)
     block = max(widths), sum(heights) + leading * two_rows
     # On many two-row plates the country band stands beside the shorter row alone.
     corner_band = two_rows and abs(widths[0] - widths[1]) > 0.6 * UNIT and rng.random() < 0.7 * look.band
     decorator, left, top = _blank(rng, replace(look, band=0) if corner_band else look, materials, block)
 
-    rows, y, flush = [], top, rng.uniform(0.5, 1) if corner_band else pick(rng, (0.5, 0.5, 0.5, 0.0, 1.0))
+    rows, y, flush = [], top, rng.uniform(0.3, 1) if corner_band else pick(rng, (0.5, 0.5, 0.5, 0.0, 1.0, 0.25))
     for ((_, part), line), width, height in zip(lines.items(), widths, heights, strict=True):
         x, scale = round(left + (block[0] - width) * flush), width / line.ink.shape[1]
+        free = [left - 0.1 * UNIT, left + block[0] + 0.1 * UNIT]
         if corner_band and width < block[0]:
             span = (0, y + height * 1.1) if y == top else (y - height * 0.1, decorator.height)
-            decorator.band(0, min(UNIT * rng.uniform(0.4, 0.62), x - 2), *span)
-        if left + block[0] - x - width > 0.45 * UNIT and rng.random() < 0.4:
-            decorator.separator(
-                pick(rng, ("seals", "emblem", "dash")), x + width + 1, x + width + 0.6 * UNIT, y, height
-            )
+            free[0] = min(UNIT * rng.uniform(0.4, 0.7), x - 2)
+            decorator.band(0, free[0], *span)
+            if decorator.width - x - width > 0.7 * UNIT and rng.random() < 2 * look.right_band:
+                free[1] = decorator.width - free[0]
+                decorator.band(free[1], decorator.width, *span)
+        for start, end, chance in ((free[0], x, look.flanks / 2), (x + width, free[1], look.flanks)):
+            if end - start > 0.4 * UNIT and rng.random() < chance:
+                room = min(end - start, UNIT * rng.uniform(0.45, 0.95))
+                place = start + (end - start - room) * rng.random()
+                decorator.flank(place, place + room, y, height)
         for start, end in line.spaces * scale + x:
             decorator.separator(separator, start, end, y, height)
             separator = "space" if separator in ("seals", "emblem", "sticker") else separator
@@ -128,6 +135,9 @@ def render_plate(
         rows.append(Row(part, rectangle(x, y, x + width, y + height), characters))
         y = round(y + height + leading)
 
+    if leading > 0.55 * UNIT and two_rows:
+        for x in rng.uniform(0.25, 0.75, 2) * decorator.width:
+            decorator.emblem(x, top + heights[0] + leading / 2, 0.85 * leading, 0.85 * leading)
     if rng.random() < 0.5:
         decorator.bolts(top, decorator.height - top - block[1])
     if worn and rng.random() < 0.3:

@@ -23,6 +23,8 @@ class Style:
     stickers: float = 0.0
     expiry_date: float = 0.0
     two_rows: float = 0.15
+    # A mark beside the shorter of two rows.
+    flanks: float = 0.3
     light_on_dark: float = 0.04
     free_text: float = 0.2
     embossed: float = 0.4
@@ -47,13 +49,16 @@ STYLES = {
         embossed=0.65,
     ),
     "eu": Style(
-        14,
+        22,
         "eu",
         ("european", "european", "german"),
         separators=("space", "space", "dash", "seals", "emblem", "dot"),
-        band=0.85,
+        band=0.75,
         right_band=0.15,
-        two_rows=0.4,
+        side_marks=0.08,
+        two_rows=0.6,
+        flanks=0.65,
+        light_on_dark=0.08,
     ),
     "pl": Style(4, "pl", ("european",), separators=("space", "sticker"), band=0.95),
     "nl": Style(3, "nl", ("dutch",), separators=("dash",), band=0.9),

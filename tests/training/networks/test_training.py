@@ -1,4 +1,7 @@
 # ruff: noqa: E402
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 import lprd
@@ -9,24 +12,24 @@ torch = require_module("torch")
 from lprd.alphabet import COLUMNS
 from lprd.recognition.models import SHIPPED, Models
 from lprd.recognition.networks import geometry, reader
-from lprd.recognition.networks.session import Session
-from lprd.recognition.stages import Scene
+from lprd.recognition.networks.session import load_network
 from lprd.training.networks.examples import Example, Studio
 from lprd.training.networks.export import load_weights
 from lprd.training.networks.fitting import Schedule, fit
 from lprd.training.networks.glyphs import harvest
 from lprd.training.networks.layers import locator_network, reader_network
 from lprd.training.networks.locator_task import LocatorTask
+from lprd.training.networks.marks import harvest_marks
 from lprd.training.networks.reader_task import ReaderTask, greedy_texts, row_patches, text_rows
-from lprd.training.networks.relabel import tightened
+from lprd.training.networks.relabel import self_labelled, tightened
 from lprd.training.render.faces import OVERHANG, STROKES_ONLY
 from lprd.training.render.lettering import set_line
 from lprd.training.render.plate import rectangle
 from lprd.values import Box
 
 
-def flat_example():
-    line = set_line(STROKES_ONLY.choose(np.random.default_rng(0), "british"), "KD50 XRE", gap=0.15)
+def flat_example(space=0.4):
+    line = set_line(STROKES_ONLY.choose(np.random.default_rng(0), "british"), "KD50 XRE", gap=0.15, space=space)
     picture = np.pad(220 - line.ink // 2, ((8, 8), (20, 20)), constant_values=220)
     height, width = picture.shape
     corners = rectangle(20, 8 + OVERHANG, width - 20, height - 8 - OVERHANG)
@@ -39,8 +42,8 @@ def task_of(kind):
 
 def test_the_shipped_weights_are_those_of_the_shipped_reader():
     example, network = flat_example(), load_weights(reader_network(), Models(), reader.MODEL)
-    session = Session(SHIPPED / reader.MODEL, geometry.READER_SHAPE, COLUMNS)
-    quantised = session.look(Scene(example.picture), geometry.reading_views(example.rows))
+    session = load_network(SHIPPED / reader.MODEL, geometry.READER_SHAPE, (reader.STEPS, COLUMNS))
+    quantised = session.look(example.picture, example.picture, geometry.reading_views(example.rows))
     exact = network(torch.from_numpy(row_patches(text_rows(example)))).softmax(2).detach().numpy()
     assert np.abs(quantised - exact).mean() < 0.002
     assert greedy_texts(network, text_rows(example)) == [text_rows(example)[0].symbols]
@@ -72,3 +75,22 @@ def test_glyphs_are_cut_only_where_the_count_fits_the_text():
     example = flat_example()
     mislabelled = Example(example.picture, example.box, example.rows, ("WWWW",))
     assert set(harvest([example, mislabelled])) == set("KD50XREO")
+
+
+def test_seals_are_harvested_and_characters_are_not():
+    example, network = flat_example(space=0.9), load_weights(reader_network(), Models(), reader.MODEL)
+    assert harvest_marks(network, [example]) == []
+    inked = np.flatnonzero(example.picture.min(axis=0) < 200)
+    gap = np.diff(inked).argmax()
+    for y in (27, 53):
+        cv2.circle(example.picture, (int(inked[gap : gap + 2].mean()), y), 9, 130, -1)
+    (mark,) = harvest_marks(network, [example])
+    assert cv2.connectedComponents((mark > 90).astype(np.uint8))[0] - 1 == 2
+
+
+def test_only_a_legible_plate_labels_itself():
+    plate = replace(flat_example(), texts=(), precision=0.0)
+    blurred = replace(plate, picture=cv2.GaussianBlur(plate.picture, (0, 0), 14))
+    locating = load_weights(locator_network(), Models(), "locator.onnx")
+    labelled = self_labelled(locating, load_weights(reader_network(), Models(), reader.MODEL), [plate, blurred])
+    assert [example.texts for example in labelled] == [("KD50XRE",)]

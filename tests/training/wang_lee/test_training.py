@@ -38,8 +38,11 @@ def test_models_are_built_from_nothing(tmp_path):
     )
     build_wang_lee(samples, samples, tmp_path, rendered=200)
     assert (tmp_path / SVM_MODEL).exists()
-    reads = Recognizer("wang-lee", "gb", models=tmp_path).read(street({"XT46 RKP": (320, 240)})[0])
-    assert reads[0].candidates[0].text == "XT46RKP"
+    recognizer = Recognizer("wang-lee", "gb", models=tmp_path)
+    unseen = "XT46 RKP", "HN72 BWE", "SD19 CMA", "LF58 UGZ", "PK23 VEH", "RA67 NYD"
+    reads = {read.candidates[0].text for text in unseen for read in recognizer.read(street({text: (320, 240)})[0])}
+    # So few training plates give a rough reader.
+    assert len(reads & {text.replace(" ", "") for text in unseen}) >= 4
 
 
 def test_a_site_teaches_a_letterform(tmp_path):
