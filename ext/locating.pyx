@@ -25,6 +25,8 @@ cdef float LEAST_WIDTH = 17
 cdef float SETTLED = 0.86, SETTLED_IN_VIDEO = 0.7
 # A part of a plate, or one of its rows, also looks like a plate: among likely guesses, the larger one wins.
 cdef float BEYOND_DOUBT = 5, WIDTH_MERIT = 10
+# What is under this share of a larger guess is no part of its text, and must not be lost to it.
+cdef float LEAST_PART = 0.1
 # Between a plate's text and its sides, and its top, in character heights.
 cdef float BESIDE = 0.45, ABOVE = 0.42
 
@@ -150,7 +152,7 @@ cdef Py_ssize_t look_closer(Network network, Search* search, Py_ssize_t count) e
             if not repeats(search.moving + index, search.settled, settled, enough):
                 search.moving[count] = search.moving[index]
                 count += 1
-    settled = keep_distinct(search.settled, settled, 0)
+    settled = keep_distinct(search.settled, settled, LEAST_PART)
     return min(settled, MOST_IN_VIDEO) if search.video else settled
 
 

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lprd._ext.align import blend, compare
+from lprd._ext.align import blend, compare, sharpened
+from lprd._ext.ctc import summary
 from lprd.alphabet import COLUMNS, NOTHING, SYMBOLS
 from lprd.recognition.formats.ctc import text_slots
 
@@ -36,3 +37,11 @@ def test_a_blend_keeps_the_weighted_count_of_every_symbol(seed, first_length, se
 
 def test_very_long_rows_are_cut_short():
     assert len(blend(text_slots("A" * 200), text_slots("B" * 200), 0.5)) <= 64
+
+
+@given(st.integers(0, 12), st.floats(1, 2), st.integers(0, 999))
+def test_sharpening_and_the_summary_match_numpy(count, power, seed):
+    slots = np.random.default_rng(seed).dirichlet([0.05] * COLUMNS, count).astype(np.float32)
+    assert sharpened(slots, power) == pytest.approx(slots**power / (slots**power).sum(1, keepdims=True), abs=1e-5)
+    best = slots.argmax(axis=1)
+    assert summary(slots) == pytest.approx((slots.max(axis=1).prod(), (best != NOTHING).sum(), (best < 10).sum()), 1e-4)

@@ -199,3 +199,12 @@ def test_any_reads_give_repeatable_votes_that_all_come_to_an_end(new_camera, scr
         assert 0 <= vote.confidence <= 1
         if vote.reason == "withdrawn":
             withdrawn.add(vote.key)
+
+
+def test_a_kept_picture_is_one_copy_and_not_the_decoders_buffer(camera):
+    for step in range(6):
+        camera.show(camera.read("AB12CDE", 100 + 8 * step, 100), camera.read("XY98ZZT", 100 + 8 * step, 300))
+    one, other = camera.passes()
+    assert one.frame.luma is other.frame.luma
+    assert not np.shares_memory(one.frame.luma, camera.picture)
+    assert (one.frame.luma == camera.picture).all()

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lprd._ext.patches import sharpness
 from lprd.recognition.networks import geometry
+from tests.scenes import street
 
 SHAPE = (16, 32)
 
@@ -66,3 +68,12 @@ def test_points_survive_the_trip_into_a_view_and_back(seed):
     inside = geometry.to_view(view, row)
     assert np.abs(inside).max() < 1
     assert geometry.from_view(view, inside) == pytest.approx(row, abs=1e-2)
+
+
+def test_sharpness_falls_with_blur_and_with_size_but_not_with_contrast():
+    picture, (box,) = street({"KD50 XRE": (320, 240)})
+    crisp = sharpness(picture, *box)
+    assert sharpness(picture // 2, *box) == pytest.approx(crisp, rel=0.05)
+    assert sharpness(cv2.GaussianBlur(picture, (0, 0), 2), *box) < 0.6 * crisp
+    assert sharpness(cv2.resize(picture, (160, 120), interpolation=cv2.INTER_AREA), *np.divide(box, 4)) < 0.8 * crisp
+    assert sharpness(np.full_like(picture, 90), *box) == 0
