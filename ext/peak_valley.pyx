@@ -4,7 +4,8 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memset
 
-from bit_rows cimport Run, connect_runs, pack_row
+from bit_rows cimport connect_runs, pack_row
+from runs cimport Run
 
 cdef enum:
     LEVELS = 32

@@ -4,8 +4,9 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from bit_rows cimport Run, connect_runs
+from bit_rows cimport connect_runs
 from lprd._ext.gradients cimport fill_maps
+from runs cimport Run
 
 
 cdef extern from "vectors.h":

@@ -1,4 +1,4 @@
-"""Replaces files so that a power cut leaves the old one or the new one."""
+"""Writes files so that a power cut leaves the old content or the new."""
 
 import fcntl
 import os
@@ -18,11 +18,20 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         with os.fdopen(os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "w+b") as file:
             _hand_over(file.fileno(), path.parent)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            sync(file)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    sync_name(path)
+
+
+def sync(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def sync_name(path: Path) -> None:
+    """A new or renamed file is safe only once its folder is."""
     with _opened(path.parent, os.O_RDONLY) as folder:
         os.fsync(folder)
 

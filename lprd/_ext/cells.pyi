@@ -5,7 +5,7 @@ class Reference:
 
     def __init__(self, levels: int) -> None: ...
     def holds(self, luma: Picture) -> bool:
-        """Whether every cell of this frame lies within those bounds. After a change of size none does, until `renew`."""
+        """Whether every cell of this frame lies within those bounds. None does after a change of size."""
 
     def renew(self) -> None:
         """Takes the frame last given to `holds` as the reference."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from lprd.backoff import Backoff
 from lprd.capture.files import VideoFile
 from lprd.capture.freezing import FreezeWatch
 from lprd.capture.live import PasswordRefusedError, live_pictures
@@ -25,7 +26,7 @@ FIRST_RETRY_SECONDS = 0.1
 # With the wait for a key frame, reads must resume within 5 s of a camera's return.
 LAST_RETRY_SECONDS = 1.5
 # Cameras lock an account after a run of wrong passwords.
-LAST_PASSWORD_RETRY_SECONDS = 60.0
+FIRST_PASSWORD_RETRY_SECONDS, LAST_PASSWORD_RETRY_SECONDS = 3.0, 120.0
 # A connection that lasts this long resets the backoff.
 STEADY_SECONDS = 5.0
 REMIND_SECONDS = 600.0
@@ -132,24 +133,23 @@ class Camera:
             self._on_end(failure)
 
     def _watch(self) -> None:
-        delay = FIRST_RETRY_SECONDS
+        usual, refused = Backoff(FIRST_RETRY_SECONDS), Backoff(FIRST_PASSWORD_RETRY_SECONDS)
         while True:
-            began, frames, longest = time.monotonic(), self._frames, LAST_RETRY_SECONDS
+            began, frames = time.monotonic(), self._frames
             try:
                 self._stream()
             except LprdError as error:
                 self._enter("down", str(error))
                 if isinstance(error, PasswordRefusedError):
-                    delay, longest = max(delay, LAST_RETRY_SECONDS), LAST_PASSWORD_RETRY_SECONDS
+                    refused.fail(began, LAST_PASSWORD_RETRY_SECONDS)
             except Exception as error:
                 self._enter("down", f"internal error ({type(error).__name__})", trace=True)
-            spent = time.monotonic() - began
-            if self._frames > frames and spent > STEADY_SECONDS:
-                delay = FIRST_RETRY_SECONDS
+            if self._frames > frames and time.monotonic() - began > STEADY_SECONDS:
+                usual, refused = Backoff(FIRST_RETRY_SECONDS), Backoff(FIRST_PASSWORD_RETRY_SECONDS)
             # An attempt that timed out has done its waiting.
-            if self._stopping.wait(min(delay, longest) - spent):
+            usual.fail(began, LAST_RETRY_SECONDS)
+            if self._stopping.wait(max(usual.until, refused.until) - time.monotonic()):
                 return
-            delay = min(2 * delay, longest)
             self._reconnects += 1
 
     def _stream(self) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lprd.clock import EARLIEST, Clock
-from lprd.hotlist.saving import save
+from lprd.saving import save
 
 # This version of lprd cannot be running on an earlier day.
 RELEASED = datetime(2027, 1, 1, tzinfo=UTC).timestamp()

@@ -17,9 +17,9 @@ from lprd.hotlist.builder import Builder
 from lprd.hotlist.calendar import Calendar
 from lprd.hotlist.index import Index, UnusableIndexError
 from lprd.hotlist.matcher import ListInForce
-from lprd.hotlist.saving import replacing
 from lprd.hotlist.sources import StillChangingError, Version, digest, source_of
 from lprd.hotlist.succession import check_succession
+from lprd.saving import replacing
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from lprd.hotlist.calendar import Calendar
 from lprd.hotlist.compiler import compile_list
 from lprd.hotlist.index import Index
 from lprd.hotlist.plates import NoPlateError, key_of, plate_of, tidy
-from lprd.hotlist.saving import locked, save
 from lprd.hotlist.states import state_code
+from lprd.saving import locked, save
 
 DEFAULT_SECONDS = 86400.0
 LONGEST_SECONDS = 100 * 365 * 86400

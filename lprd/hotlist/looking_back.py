@@ -14,8 +14,8 @@ from lprd.hotlist.calendar import Calendar
 from lprd.hotlist.follower import cache_name
 from lprd.hotlist.index import Index, Keys, not_among
 from lprd.hotlist.matcher import ListInForce, Matcher
-from lprd.hotlist.saving import save
 from lprd.hotlist.scoring import Read
+from lprd.saving import save
 from lprd.values import Hit
 
 log = logging.getLogger(__name__)

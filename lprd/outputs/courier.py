@@ -80,7 +80,7 @@ class Courier:
                     wait = self._step()
                 except Exception as error:
                     self._failed(error, unreachable=True)
-                    self._retries.pause.fail(time.monotonic())
+                    self._retries.hold_back(time.monotonic())
             if wait > 0 and not self._stopping:
                 self._woken.wait(wait)
         self.transport.close()

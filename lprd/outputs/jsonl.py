@@ -17,6 +17,7 @@ from typing import BinaryIO
 from lprd.errors import LprdError
 from lprd.messages import Message
 from lprd.outputs.transport import Transport, UnreachableError
+from lprd.saving import sync, sync_name
 from lprd.store.database import size_of
 
 MODE = 0o640
@@ -69,7 +70,7 @@ class JsonLinesFile(Transport):
                 self._draft.write_bytes(b"")
                 shutil.copymode(self._path, self._draft)
                 self._draft.replace(self._path)
-                _sync_folder(self._path)
+                sync_name(self._path)
 
     def _compact(self) -> None:
         try:
@@ -96,9 +97,9 @@ def _append(file: BinaryIO, line: bytes) -> None:
     try:
         while line:
             line = line[file.write(line) :]
-        _sync(file)
+        sync(file)
         if not size:
-            _sync_folder(Path(file.name))
+            sync_name(Path(file.name))
     except OSError:
         with suppress(OSError):
             file.truncate(size)
@@ -121,7 +122,7 @@ def _erase(path: Path, keeps: Callable[[Message], bool], hits_too: bool, *, trim
                 end = offset
         if trim and end < offset:
             erased -= offset - file.truncate(end)
-        os.fsync(file.fileno())
+        sync(file)
     return erased
 
 
@@ -145,18 +146,5 @@ def _copy_lines(path: Path, target: BinaryIO, offset: int) -> int:
             if not line.isspace():
                 target.write(line.lstrip())
             offset += len(line)
-    _sync(target)
+    sync(target)
     return offset
-
-
-def _sync(file: BinaryIO) -> None:
-    file.flush()
-    os.fsync(file.fileno())
-
-
-def _sync_folder(path: Path) -> None:
-    descriptor = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

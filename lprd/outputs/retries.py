@@ -5,9 +5,9 @@ passed over for the others, at a slowing pace. If one of those gets through, it 
 again it is the message's fault: it waits in a side queue, which cannot hold up the rest.
 """
 
-import random
 from collections import Counter
 
+from lprd.backoff import Backoff
 from lprd.outputs.transport import CutOffError, RejectedError
 from lprd.store.outbox import Ticket
 
@@ -17,20 +17,9 @@ LONGEST_PAUSE_SECONDS = 10.0
 SIDE_PAUSE_SECONDS = 30.0
 
 
-class Backoff:
-    def __init__(self) -> None:
-        self.until = 0.0
-        self._pause = FIRST_PAUSE_SECONDS
-
-    def fail(self, now: float, longest: float | None = None) -> None:
-        # Spread, so that a fleet does not return to a restarted server all at once.
-        self.until = now + self._pause * random.uniform(0.5, 1)
-        self._pause = min(self._pause * 2, longest or LONGEST_PAUSE_SECONDS)
-
-
 class Retries:
     def __init__(self) -> None:
-        self.pause = Backoff()
+        self.pause = Backoff(FIRST_PAUSE_SECONDS)
         self._side: dict[Ticket, Backoff] = {}
         # Failed since the last success. The passes too, so that a retraction does not overtake its alert in an outage.
         self._suspects: set[Ticket] = set()
@@ -62,7 +51,7 @@ class Retries:
         return again
 
     def delivered(self, ticket: Ticket) -> None:
-        self.pause = Backoff()
+        self.pause = Backoff(FIRST_PAUSE_SECONDS)
         self._last_chance |= self._suspects
         self._suspects.clear()
         self._passed_over.clear()
@@ -75,13 +64,16 @@ class Retries:
             self._cut_offs.pop(ticket, None)
         if ticket in self._last_chance:
             self._last_chance.remove(ticket)
-            self._side[ticket] = Backoff()
+            self._side[ticket] = Backoff(FIRST_PAUSE_SECONDS)
         if ticket in self._side:
             self._side[ticket].fail(now, SIDE_PAUSE_SECONDS * len(self._side))
         else:
             self._suspects.add(ticket)
             self._passed_over.add(ticket if isinstance(error, RejectedError) else ticket.id)
-            self.pause.fail(now)
+            self.hold_back(now)
+
+    def hold_back(self, now: float) -> None:
+        self.pause.fail(now, LONGEST_PAUSE_SECONDS)
 
     def forget(self, ticket: Ticket) -> None:
         self._last_chance.discard(ticket)

@@ -28,6 +28,7 @@ from lprd.service.origins import CameraOrigin
 from lprd.service.passes import Passes
 from lprd.service.repeats import Repeats
 from lprd.service.self_test import SelfTest
+from lprd.service.sharing import shorten_collections
 from lprd.service.signs import Signs
 from lprd.service.workers import WorkerPool, default_workers
 from lprd.store.store import Store
@@ -80,6 +81,7 @@ class Daemon:
             self.feeds = Feeds(pool, Funnel(recognizer), self._new_passes, self._show)
             self.self_test = SelfTest(config.self_test, recognizer, self.feeds.faults)
             self._open_servers(config)
+            shorten_collections()
             parts.callback(self.feeds.close)
             self.feeds.configure(config.cameras)
             self.self_test.start()

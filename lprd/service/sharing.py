@@ -1,6 +1,7 @@
 """Keeps background work from taking the interpreter, or memory, from the cameras."""
 
 import ctypes
+import gc
 import sys
 import time
 from collections.abc import Iterator
@@ -38,6 +39,11 @@ def quick_switching() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(usual)
+
+
+def shorten_collections() -> None:
+    """A full garbage collection stops every camera for 30 ms, nearly all of it spent on what the imports made."""
+    gc.freeze()
 
 
 def return_free_memory() -> None:

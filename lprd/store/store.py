@@ -38,7 +38,6 @@ class StoreStatus:
     quota_bytes: int
     disk_free_bytes: int
     disk_size_bytes: int
-    reserve_bytes: int
     # Counts since the start: failed disk operations, reads that found no room in memory, events that the quota took.
     errors: int
     dropped: int
@@ -119,7 +118,6 @@ class Store:
             quota_bytes=self._keeper.settings.quota,
             disk_free_bytes=free,
             disk_size_bytes=size,
-            reserve_bytes=storage.reserve.bytes,
             errors=storage.trouble.count,
             dropped=self._dropped,
             evicted=self._keeper.evicted,

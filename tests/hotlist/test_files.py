@@ -180,6 +180,7 @@ def test_a_vanity_plate_is_no_header():
         ("\n \n", "is empty"),
         ("<!doctype html>\n<title>Sign in</title>\n", "web page"),
         ("404 Not Found\n", "has no plates"),
+        ("unit: car-12\ncameras:\n  - name: front\n", "is an lprd config"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), r"save it as \.xlsx"),
         (gzip.compress(TABLE.encode())[:-9], "half-written"),
         (zipped(list=TABLE)[:-30], "half-written"),

@@ -58,7 +58,7 @@ def fills_while_running(disk, clock, receiver, webhook):
         (disk / "filler").unlink()
         store.tidy()
         assert hits <= stored(disk, "hits")
-        wait_until(lambda: (store.status().error, store.status().reserve_bytes) == (None, 4_000_000))
+        wait_until(lambda: (store.status().error, (disk / "state" / "reserve").stat().st_size) == (None, 4_000_000))
 
 
 def full_from_the_start(disk, clock, receiver, webhook):

@@ -39,6 +39,8 @@ def detect_layout(lines: list[str], wanted: ListFormat) -> Layout:
     first = next((line.strip() for line in lines if line.strip()), "")
     if re.match(r'<[!?a-zA-Z]|\{\s*("|$)|\[\s*(["{]|$)', first):
         raise LprdError("is a web page, XML or JSON, not a list; lprd reads CSV, text and .xlsx")
+    if any(line.startswith("cameras:") for line in lines):
+        raise LprdError("is an lprd config, not a list; name the file that its `hotlists` give as `path`")
     if any(line.count(each) >= limits.COLUMNS for line in lines for each in wanted.separator or SEPARATORS):
         raise LprdError(f"has more than the limit of {limits.COLUMNS:,} columns")
     if wanted.layout == "plain":

@@ -13,10 +13,11 @@ from lprd.alphabet import NOTHING, SYMBOLS
 from lprd.recognition.models import Models
 from lprd.recognition.negri.kinds import Kinds, ground_and_ink
 from lprd.recognition.negri.pixels import PixelClassifier
-from lprd.recognition.negri.rows import HEIGHT, MARGIN, Row, find_rows
+from lprd.recognition.negri.rows import HEIGHT, MARGIN, find_rows
 from lprd.recognition.negri.segmentation import Spans, segment
 from lprd.recognition.negri.shape_contexts import ShapeClassifier
 from lprd.recognition.stages import Reading, Regions, Scene, same_plate
+from lprd.recognition.straightening import Row
 from lprd.values import Box, Floats, Picture, Slots
 
 # The paper's condition for a detection, and the longest plate text.

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from lprd._ext import text_lines
 from lprd._ext.components import component_boxes
 from lprd.recognition.stages import resized
+from lprd.recognition.straightening import Row, StripShape, straightened
 from lprd.values import Floats, Picture
 
 # A region is searched at about this many pixels.
@@ -22,16 +23,7 @@ MIN_HEIGHT, MAX_COMPONENTS = 12, 28
 MIN_SUPPORT = 1.5
 # A straightened row: its characters' height, the room above and below them, and the room beyond its outermost ones.
 HEIGHT, MARGIN, REACH = 28, 4, 84
-MAX_WIDTH = 480
-SLANTS = np.linspace(-0.4, 0.4, 11, dtype=np.float32)
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    # Light characters on a dark ground, whatever the plate's colours.
-    strip: Picture
-    # From the strip's pixels to the frame's.
-    to_frame: Floats
+STRIP = StripShape(HEIGHT, MARGIN, REACH, longest_text=312)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +68,7 @@ def find_rows(luma: Picture, box: Floats) -> list[Row]:
         return []
     picture = small if light else 255 - small
     second = _neighbour(first)
-    return [_straightened(picture, line.members, to_frame) for line in (first, second) if line]
+    return [straightened(picture, _centred(line.members), STRIP, to_frame) for line in (first, second) if line]
 
 
 def _components(mask: Picture, region: Floats) -> Floats:
@@ -117,7 +109,8 @@ def _neighbour(first: _Line) -> _Line | None:
     if right - left > 5 * height:
         return None
     x, y = others[:, 0] + others[:, 2] / 2, others[:, 1] + others[:, 3] / 2
-    slope, offset = _fit(members[:, 0] + members[:, 2] / 2, members[:, 1] + members[:, 3] / 2)
+    across, down, _, _, worths = _centred(members).T
+    slope, offset = text_lines.fit(across, down, worths, 1)
     away = (y - slope * x - offset) / (height + others[:, 3]) * 2
     beside = (x > left - height) & (x < right + height) & (np.abs(np.log(others[:, 3] / height)) < 0.45)
     sides = [others[beside & (np.abs(away - side) < 0.35)] for side in (-1.3, 1.3)]
@@ -125,43 +118,7 @@ def _neighbour(first: _Line) -> _Line | None:
     return _Line(found, found[:0], 0) if len(found) > 1 else None
 
 
-def _fit(x: NDArray[np.floating], y: NDArray[np.floating], stiffness: float = 1.0) -> tuple[float, float]:
-    """A least-squares line, which `stiffness` holds level where the points lie close together."""
-    middle, level = float(x.mean()), float(y.mean())
-    slope = float((x - middle) @ (y - level) / ((x - middle) @ (x - middle) + stiffness))
-    return slope, level - slope * middle
-
-
-def _straightened(picture: Picture, members: Floats, to_frame: Floats) -> Row:
-    x, heights = members[:, 0] + members[:, 2] / 2, members[:, 3]
-    height = float(heights.mean())
-    slope, offset = _fit(x, members[:, 1] + heights / 2)
-    growth, base = _fit(x, heights, 6 * height**2)
-    ends = np.array([members[:, 0].min(), (members[:, 0] + members[:, 2]).max()])
-    middles, halves = slope * ends + offset, np.clip(growth * ends + base, 0.8 * height, 1.25 * height) / 2
-    corners = np.column_stack([np.tile(ends, 2), np.concatenate([middles - halves, middles + halves])])
-    # Plates seen from the side, and narrow typefaces, are widened so that their characters come apart.
-    widen = np.clip(0.5 / np.median(members[:, 2] / heights), 1, 1.5)
-    length = min(widen * (ends[1] - ends[0]) * HEIGHT / height, MAX_WIDTH - 2 * REACH)
-    upright = [(column, row) for row in (MARGIN, MARGIN + HEIGHT) for column in (REACH, REACH + length)]
-    source = cv2.getPerspectiveTransform(np.array(upright, np.float32), corners.astype(np.float32))
-    size = int(length) + 2 * REACH, HEIGHT + 2 * MARGIN
-
-    slant = _slant(_warped(picture, source, size)[MARGIN:-MARGIN, REACH:-REACH])
-    source = source @ [(1, slant, -slant * size[1] / 2), (0, 1, 0), (0, 0, 1)]
-    return Row(_warped(picture, source, size), (to_frame @ source).astype(np.float32))
-
-
-def _warped(picture: Picture, source: cv2.typing.MatLike, size: tuple[int, int]) -> Picture:
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpPerspective(picture, source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
-
-
-def _slant(text: Picture) -> float:
-    """The shear under which the columns of the text differ most."""
-    height, width = text.shape
-    padded = cv2.copyMakeBorder(text, 0, 0, height, height, cv2.BORDER_CONSTANT, value=cv2.mean(text))
-    windows = np.lib.stride_tricks.sliding_window_view(padded, width + height, axis=1)
-    rows = np.arange(0, height, 2)
-    shifts = np.rint(SLANTS[:, None] * (rows - height / 2) + height / 2).astype(np.intp)
-    return float(SLANTS[windows[rows, shifts].sum(axis=1, dtype=np.float32).var(axis=1).argmax()])
+def _centred(boxes: Floats) -> Floats:
+    """From left to right, counted from pixel centres, and all of one worth."""
+    members = np.column_stack([boxes[:, :2] + (boxes[:, 2:] - 1) / 2, boxes[:, 2:], np.ones_like(boxes[:, 0])])
+    return members[np.argsort(members[:, 0])]

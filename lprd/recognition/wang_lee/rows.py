@@ -1,7 +1,6 @@
 """From a loose region to compact ones: the rows that its distinct characters stand in, straightened."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
@@ -9,6 +8,7 @@ import numpy as np
 
 from lprd._ext import text_lines
 from lprd.recognition.stages import resized
+from lprd.recognition.straightening import Row, StripShape, straightened
 from lprd.recognition.wang_lee.segmentation import HEIGHT, MARGIN, distinct_characters, histogram_thresholds
 from lprd.values import Floats, Picture
 
@@ -16,19 +16,9 @@ from lprd.values import Floats, Picture
 WIDTH, AROUND, BEYOND = 136, 27, 80
 # In whole, well-placed characters.
 LEAST_SUPPORT = 1.8
-# A strip reaches this far beyond the outermost components, since characters that touch the frame give none.
-REACH = 3 * HEIGHT
-LONGEST = 12 * HEIGHT
+STRIP = StripShape(HEIGHT, MARGIN, reach=3 * HEIGHT, longest_text=12 * HEIGHT)
 # Wider than any stroke, so that only the ground and the frame's long edges are taken away.
 _GROUND = np.ones((1, HEIGHT + 5), np.uint8)
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    # Light characters, HEIGHT high, on a ground near 0.
-    strip: Picture
-    # From the strip's pixels to the frame's.
-    to_frame: Floats
 
 
 class _Line(NamedTuple):
@@ -77,7 +67,7 @@ def find_rows(luma: Picture, box: Floats) -> Iterator[list[Row]]:
             picture = small if line.light else ~small
             first = line.members()
             rows = (first, *_second_row(line, first))
-            yield [_straightened(picture, start, members, to_frame) for members in rows]
+            yield [_row(picture, start, members, to_frame) for members in rows]
 
 
 def _components(picture: Picture, levels: Picture, centre: tuple[float, float]) -> Floats:
@@ -107,37 +97,7 @@ def _second_row(line: _Line, first: Floats) -> list[Floats]:
     return [second.members()] if second.support > 0.8 else []
 
 
-def _straightened(picture: Picture, start: int, members: Floats, to_frame: cv2.typing.MatLike) -> Row:
-    x, y, widths, heights, worths = members.T
-    slope, offset = text_lines.fit(x, y, worths, 1)
-    # An upright box around a turned character is too high.
-    heights = heights - 0.6 * min(abs(slope), 0.5) * np.minimum(widths, heights)
-    height = float(worths @ heights / worths.sum())
-    growth, base = text_lines.fit(x, heights, worths, 0.3 * height**2)
-    ends = float(x[0] - widths[0] / 2), float(x[-1] + widths[-1] / 2)
-    halves = [min(max(growth * end + base, 0.8 * height), 1.25 * height) / 2 for end in ends]
-    corners = [
-        (end, slope * end + offset + way * half) for way in (-1, 1) for end, half in zip(ends, halves, strict=True)
-    ]
-    # Plates seen from the side, and narrow typefaces, are widened so that their characters come apart.
-    widen = min(max(0.5 * height / float(np.sort(widths)[2 * len(widths) // 3]), 1), 1.5)
-    length = min(max(widen * (ends[1] - ends[0]) * HEIGHT / height, HEIGHT), LONGEST)
-    upright = [(column, row - 0.5) for row in (MARGIN, MARGIN + HEIGHT) for column in (REACH, REACH + length)]
-    source = _moved(start, 0) @ cv2.getPerspectiveTransform(
-        np.array(upright, np.float32), np.array(corners, np.float32)
-    )
-
-    text = _warped(picture, source @ _moved(REACH - HEIGHT / 2, MARGIN), (int(length) + HEIGHT, HEIGHT))
-    slant = text_lines.slant(text)
-    source = source @ _moved(-slant * (MARGIN + HEIGHT / 2), 0, slant)
-    strip = _warped(picture, source, (int(length) + 2 * REACH, HEIGHT + 2 * MARGIN))
-    return Row(np.asarray(cv2.morphologyEx(strip, cv2.MORPH_TOPHAT, _GROUND)), (to_frame @ source).astype(np.float32))
-
-
-def _moved(x: float, y: float, shear: float = 0) -> Floats:
-    return np.array([(1, shear, x), (0, 1, y), (0, 0, 1)], np.float32)
-
-
-def _warped(picture: Picture, source: cv2.typing.MatLike, size: tuple[int, int]) -> Picture:
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpPerspective(picture, source, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+def _row(picture: Picture, start: int, members: Floats, to_frame: cv2.typing.MatLike) -> Row:
+    """Its ground is near 0."""
+    row = straightened(picture, members + np.array((start, 0, 0, 0, 0), np.float32), STRIP, to_frame)
+    return Row(np.asarray(cv2.morphologyEx(row.strip, cv2.MORPH_TOPHAT, _GROUND)), row.to_frame)

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from lprd.alphabet import NOTHING
+from lprd.recognition.straightening import Row
 from lprd.recognition.wang_lee.characters import CharacterClassifier, verify
-from lprd.recognition.wang_lee.rows import Row, find_rows
+from lprd.recognition.wang_lee.rows import find_rows
 from lprd.recognition.wang_lee.segmentation import HEIGHT, MARGIN
 from lprd.recognition.wang_lee.suppression import suppress
 from lprd.recognition.wang_lee.weighing import Weights

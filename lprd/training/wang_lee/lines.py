@@ -12,9 +12,10 @@ from lprd.recognition.haar import HaarCascade
 from lprd.recognition.models import Models
 from lprd.recognition.scan import RunScan
 from lprd.recognition.stages import Scene
+from lprd.recognition.straightening import Row
 from lprd.recognition.svm import Labels
 from lprd.recognition.wang_lee.characters import CharacterClassifier, verify
-from lprd.recognition.wang_lee.rows import Row, find_rows
+from lprd.recognition.wang_lee.rows import find_rows
 from lprd.recognition.wang_lee.segmentation import HEIGHT, MARGIN, Spans
 from lprd.training.alignment import align, span_overlaps
 from lprd.training.boosting.cascade import BACKGROUND, UNSURE
