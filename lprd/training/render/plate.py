@@ -69,6 +69,17 @@ def _serial(rng: np.random.Generator, style: Style) -> str:
     return f"{text[:cut]} {text[cut:]}" if rng.random() < 0.7 else text
 
 
+def _with_repeats(rng: np.random.Generator, text: str) -> str:
+    """Owners choose runs of one character far more often than chance gives them, and a run of 1 is hard to count."""
+    start = int(rng.integers(len(text)))
+    if rng.random() > 0.08 or text[start] == " ":
+        return text
+    symbol = "1" if text[start].isdigit() and rng.random() < 0.35 else text[start]
+    run = text[start : start + int(rng.integers(2, 5))]
+    same = "".join(symbol if each != " " and each.isdigit() == symbol.isdigit() else each for each in run)
+    return text[:start] + same + text[start + len(run) :]
+
+
 def _two_rows(rng: np.random.Generator, text: str) -> list[str]:
     breaks = [place for place in range(1, len(text) - 2) if text[place] == " "]
     if not breaks or rng.random() < 0.1:
@@ -89,7 +100,7 @@ def render_plate(
 ) -> RenderedPlate:
     """Groups of `text` are separated by spaces. What is not given is drawn by chance."""
     look = style if isinstance(style, Style) else STYLES[style or pick(rng, _STYLE_DRAW)]
-    text = text or _serial(rng, look)
+    text = text or _with_repeats(rng, _serial(rng, look))
     if two_rows is None:
         two_rows = len(text) > 4 and rng.random() < look.two_rows
     face, separator = materials.faces.choose(rng, pick(rng, look.families)), pick(rng, look.separators)
@@ -145,14 +156,19 @@ def render_plate(
     alpha = np.full_like(decorator.picture, 255)
     alpha[:: decorator.height - 1, :: decorator.width - 1] = 0
     plate = RenderedPlate(decorator.picture, alpha, tuple(rows))
-    return _bent(plate, rng.normal(0, 0.1) * UNIT) if worn and rng.random() < 0.12 else plate
+    return _bent(rng, plate) if worn and rng.random() < 0.35 else plate
 
 
-def _bent(plate: RenderedPlate, sag: float) -> RenderedPlate:
-    """As on a curved bumper, seen from above or below. The rows keep their corners, which split the difference."""
+def _bent(rng: np.random.Generator, plate: RenderedPlate) -> RenderedPlate:
+    """Dented, which also makes new letterforms, or curved. The rows keep their corners, which split the difference."""
     grid: Floats = np.indices(plate.picture.shape, np.float32)
     ys, xs = grid[0], grid[1]
-    ys += np.float32(sag) * ((2 * xs / xs.shape[1] - 1) ** 2 - 0.4)
+    if rng.random() < 0.3:
+        ys += np.float32(rng.normal(0, 0.1) * UNIT) * ((2 * xs / xs.shape[1] - 1) ** 2 - 0.4)
+    else:
+        for places, reach in ((xs, rng.uniform(0.01, 0.045)), (ys, rng.uniform(0.01, 0.06))):
+            dents = texture(rng, places.shape[::-1], round(2.5 * len(places) / UNIT))
+            places += (dents.astype(np.float32) - 127.5) * np.float32(reach * UNIT / 127.5)
     return replace(
         plate, picture=np.asarray(cv2.remap(plate.picture, xs, ys, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
     )
