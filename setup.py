@@ -20,6 +20,11 @@ kernels = [
 ]
 # Cython's memoryview support, compiled once and not into every kernel: a small kernel builds three times as fast.
 runtime = Extension("lprd._ext.runtime", ["lprd/_ext/runtime.c"], extra_compile_args=["-g0"])
+# Cython does not see that a kernel depends on its own declarations, since they are not beside it.
+for declarations in Path("lprd/_ext").glob("*.pxd"):
+    generated = Path("build/ext", f"{declarations.stem}.c")
+    if generated.exists() and generated.stat().st_mtime < declarations.stat().st_mtime:
+        generated.unlink()
 modules = cythonize(
     [runtime, *kernels],
     build_dir="build",

@@ -1,13 +1,14 @@
 """Coarse views of a frame, for noticing that it has changed."""
 
 from libc.math cimport sqrt
-from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport abs, free, malloc
 from libc.string cimport memset
 
 
 cdef extern from "vectors.h":
     ctypedef void dispatched "DISPATCHED_VOID"
+    uint32_t sum_of_eight(const uint16_t* numbers) noexcept nogil
 
 
 cdef enum:
@@ -28,8 +29,7 @@ cdef dispatched _cell_row(
         for x in range(CELL * columns):
             sums[x] += pixels[y * stride + x]
     for x in range(columns):
-        # The product adds four 16-bit sums in its top 16 bits.
-        out[x] = (((<uint64_t*>sums)[2 * x] + (<uint64_t*>sums)[2 * x + 1]) * 0x0001000100010001ULL) >> 54
+        out[x] = sum_of_eight(sums + CELL * x) // (CELL * CELL)
 
 
 cdef dispatched _count_outside(

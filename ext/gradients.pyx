@@ -12,6 +12,7 @@ from bit_rows cimport pack_row
 
 cdef extern from "vectors.h":
     ctypedef void dispatched "DISPATCHED_VOID"
+    uint32_t sum_of_eight(const uint16_t* numbers) noexcept nogil
     void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
 
 
@@ -84,8 +85,7 @@ cdef dispatched _sum_blocks(
         for x in range(BLOCK_WIDTH * columns):
             sums[x] += gradients[y * BLOCK_WIDTH * columns + x]
     for x in range(columns):
-        # The product adds four 16-bit sums in its top 16 bits.
-        total += (((<uint64_t*>sums)[2 * x] + (<uint64_t*>sums)[2 * x + 1]) * 0x0001000100010001ULL) >> 48
+        total += sum_of_eight(sums + BLOCK_WIDTH * x)
         out[x + 1] = above[x + 1] + total
 
 
@@ -161,4 +161,5 @@ cdef int fill_maps(
 
 
 def edge_maps(luma, gradients, thresholds, maps):
+    """The first half of run_scan's `propose`, so that it can be checked against a reference."""
     fill_maps(luma, gradients, thresholds, maps)

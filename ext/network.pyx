@@ -36,7 +36,7 @@ cdef inline void release(ort.Place place, Handle handle) noexcept nogil:
 
 def start(size_t get_api_base):
     global api
-    if api:
+    if memory:
         return
     api = (<ort.GetApiBase>get_api_base)().get_api(ort.API_VERSION)
     if not api:

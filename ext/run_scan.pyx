@@ -141,6 +141,7 @@ cdef Py_ssize_t _scan(
 
 
 def scan(maps, sizes, found):
+    """The second half of `propose`, so that it can be checked on drawn maps."""
     return _scan(maps, sizes, found, 1)
 
 

@@ -1,5 +1,6 @@
 /* What Cython cannot say by itself. */
 #include <stdint.h>
+#include <string.h>
 
 /* The return type of a function that is compiled once for each instruction set and chosen when the module loads. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -14,6 +15,13 @@
 #else
 #define SCALAR_VOID void
 #endif
+
+/* The sum must fit in 16 bits. The product adds four 16-bit numbers in its top 16 bits. */
+static inline uint32_t sum_of_eight(const uint16_t *numbers) {
+    uint64_t halves[2];
+    memcpy(halves, numbers, sizeof halves);
+    return (halves[0] + halves[1]) * 0x0001000100010001ULL >> 48;
+}
 
 /* Four lanes that add as one: SSE2 or NEON. */
 typedef uint32_t Lanes __attribute__((vector_size(16), aligned(4), may_alias));

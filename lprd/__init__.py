@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Recognizer"]
 
-# onnxruntime reads this when it is imported. Its own switch comes too late to stop it from storing a device id.
+# onnxruntime reads this when it is loaded. Its own switch comes too late to stop it from storing a device id.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 

@@ -38,7 +38,7 @@ class Backlog(Generic[Item]):
         with self._lock:
             full = self._unfinished >= MOST_UNFINISHED
             if full and not self._live:
-                self._room.wait_for(lambda: self._unfinished <= REFILL_AT)
+                self._room.wait_for(lambda: self._closed or self._unfinished <= REFILL_AT)
             if self._closed:
                 return
             self._waiting.append(frame)
@@ -68,4 +68,5 @@ class Backlog(Generic[Item]):
         with self._lock:
             if not self._closed:
                 self._closed = True
+                self._room.notify_all()
                 self._room.wait_for(lambda: not self._unfinished, deadline and max(deadline - time.monotonic(), 0))

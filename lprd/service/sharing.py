@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# A frame takes the GIL some dozens of times, and by default would wait 5 ms at each beside a busy thread.
+# A frame takes the GIL about ten times, and by default would wait 5 ms at each beside a busy thread.
 SWITCH_SECONDS = 0.0005
 STINT_SECONDS = 0.002
 # Imports make a first stint long, and are no reason to rest for longer than this.

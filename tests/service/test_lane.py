@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lprd.service import workers
-from lprd.service.backlog import MOST_UNFINISHED, MOST_WAITING
+from lprd.service.backlog import MOST_UNFINISHED, MOST_WAITING, Backlog
 from lprd.service.faults import Faults
 from lprd.service.lane import Lane
 from lprd.service.skipping import Change, ChangeDetector
@@ -222,3 +222,12 @@ def test_a_busy_pool_has_no_time_to_spare(monkeypatch):
         wait_until(lambda: not pool.has_time_to_spare(), "the pool to notice its load")
         wait_until(lambda: len(turns) == 100)
         assert not pool.has_time_to_spare()
+
+
+def test_closing_frees_a_files_reader_from_a_stuck_worker():
+    backlog = Backlog(lambda: None, lambda _: False, live=False)
+    reader = threading.Thread(target=lambda: [backlog.put(frame) for frame in range(3 * MOST_UNFINISHED)], daemon=True)
+    reader.start()
+    wait_until(lambda: backlog._unfinished == MOST_UNFINISHED)
+    backlog.close(time.monotonic())
+    wait_until(lambda: not reader.is_alive(), "the reader to return")

@@ -22,7 +22,10 @@ def _start_runtime() -> None:
     libraries = [path for folder in folders or () for path in Path(folder, "capi").glob("libonnxruntime.*")]
     if not libraries:
         raise LprdError("onnxruntime's shared library is missing: install onnxruntime from PyPI, whose wheels have it")
-    start(ctypes.cast(ctypes.CDLL(str(libraries[0])).OrtGetApiBase, ctypes.c_void_p).value or 0)
+    try:
+        start(ctypes.cast(ctypes.CDLL(str(libraries[0])).OrtGetApiBase, ctypes.c_void_p).value or 0)
+    except (OSError, RuntimeError) as error:
+        raise LprdError(f"{libraries[0]}: onnxruntime cannot be started: {error}") from error
 
 
 def load_network(path: Path, patch_shape: tuple[int, int], output_shape: tuple[int, int]) -> Network:
