@@ -1,6 +1,5 @@
-"""Keeps background work from taking the interpreter, or memory, from the cameras."""
+"""Keeps background work from taking the interpreter from the cameras."""
 
-import ctypes
 import gc
 import sys
 import time
@@ -12,8 +11,6 @@ SWITCH_SECONDS = 0.0005
 STINT_SECONDS = 0.002
 # Imports make a first stint long, and are no reason to rest for longer than this.
 LONGEST_REST_SECONDS = 1.0
-
-_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
 
 
 class Pace:
@@ -44,9 +41,3 @@ def quick_switching() -> Iterator[None]:
 def shorten_collections() -> None:
     """A full garbage collection stops every camera for 30 ms, nearly all of it spent on what the imports made."""
     gc.freeze()
-
-
-def return_free_memory() -> None:
-    """glibc would keep each thread's high-water mark for good."""
-    if _malloc_trim:
-        _malloc_trim(0)

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from lprd.memory import return_free_memory
 from lprd.service.notify import Notifier
-from lprd.service.sharing import return_free_memory
 
 if TYPE_CHECKING:
     from lprd.config.root import Config

@@ -9,6 +9,7 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from lprd.memory import return_free_memory
 from lprd.training.networks.layers import Network
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,9 @@ def fit(network: Network, task: Task, schedule: Schedule, checkpoint: Path | Non
         total += loss.item()
         if step % 10 == 0:
             _follow(average, network, max(0.03, 50 / (step + 40)))
+        if step % 100 == 0:
+            # Pooled examples come to lie between the large tensors of past steps.
+            return_free_memory()
         if step % _REPORT_EVERY == 0 or step == schedule.steps:
             log.info("step %d of %d: loss %.4f, %s", step, schedule.steps, total / _REPORT_EVERY, task.review(average))
             total = 0.0
