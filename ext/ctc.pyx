@@ -24,7 +24,7 @@ ctypedef Ends Sums[MOST_STEPS + 1]
 cdef double FLOOR = 1e-12
 
 
-cdef int best_path(const float[:, ::1] probabilities, int* text) noexcept nogil:
+cdef int best_path(const float[:, :] probabilities, int* text) noexcept nogil:
     cdef int step, column, best, previous = BLANK, length = 0
     for step in range(probabilities.shape[0]):
         best = BLANK
@@ -101,7 +101,7 @@ cdef dispatched fill(
     slot[BLANK] = none / (some + none)
 
 
-def to_slots(const float[:, ::1] probabilities, double least_gap):
+def to_slots(const float[:, :] probabilities, double least_gap):
     """Too quick to be worth giving up the GIL for."""
     if probabilities.shape[1] != COLUMNS or probabilities.shape[0] > MOST_STEPS:
         raise ValueError(f"probabilities have {COLUMNS} columns and at most {MOST_STEPS} steps")

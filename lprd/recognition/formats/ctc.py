@@ -12,7 +12,7 @@ LEAST_GAP = 1e-4
 
 def to_slots(probabilities: Floats) -> Slots:
     """Takes (steps, COLUMNS) probabilities, the blank last. Each slot is exact, given the rest of the best text."""
-    return ctc.to_slots(np.ascontiguousarray(probabilities, np.float32), LEAST_GAP)
+    return ctc.to_slots(np.asarray(probabilities, np.float32), LEAST_GAP)
 
 
 def text_slots(text: str, doubt: float = 0.001) -> Slots:

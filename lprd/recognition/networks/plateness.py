@@ -1,9 +1,10 @@
-"""The probability that a region is a plate, from the locator's score and from what the reader made of it."""
+"""The probability that a region is a plate, from both networks' scores and from the text that was read."""
 
 import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from lprd._ext.ctc import summary
 from lprd.errors import LprdError
@@ -11,17 +12,20 @@ from lprd.recognition.models import Models
 from lprd.values import Slots
 
 MODEL = "plateness.npz"
-CLUES = ("constant", "locator", "clarity", "shortness", "only letters", "only digits")
+CLUES = ("constant", "locator", "reader", "clarity", "shortness", "only letters", "only digits")
+
+Clues: TypeAlias = tuple[float, ...]
 
 
 def certainty(slots: Slots) -> float:
     return summary(slots)[0]
 
 
-def clues(score: float, slots: Slots) -> tuple[float, ...]:
+def clues_of(score: float, looks: float, slots: Slots) -> Clues:
     """A grille reads unclearly, a badge is short, a shop sign has no digits and a clock has no letters."""
     sureness, characters, digits = summary(slots)
-    return 1, score, sureness ** (1 / max(characters, 1)), max(6 - characters, 0), digits == 0, digits == characters
+    clarity = sureness ** (1 / max(characters, 1))
+    return 1, score, looks, clarity, max(6 - characters, 0), digits == 0, digits == characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,6 @@ class Plateness:
             raise LprdError(f"{models.path(MODEL)}: not a usable model: it must hold {len(CLUES)} weights")
         return cls(weights.tolist())
 
-    def of(self, score: float, slots: Slots) -> float:
-        logit = sum(map(operator.mul, self.weights, clues(score, slots)), 0.0)
+    def of(self, clues: Clues) -> float:
+        logit = sum(map(operator.mul, self.weights, clues), 0.0)
         return (1 + math.tanh(logit / 2)) / 2

@@ -1,6 +1,6 @@
 """Reads each rectified text row, and keeps the probabilities of its characters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from lprd.alphabet import COLUMNS
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry
-from lprd.recognition.networks.plateness import Plateness, certainty
+from lprd.recognition.networks.plateness import Clues, Plateness, certainty, clues_of
 from lprd.recognition.networks.session import load_network
 from lprd.recognition.stages import Reading, Regions, Scene
 from lprd.values import Box, Floats, Slots
 
 MODEL = "reader.onnx"
-STEPS = geometry.READER_SHAPE[1] // 4
+STEPS, OUTPUTS = geometry.READER_SHAPE[1] // 4, COLUMNS + 1
 
 # A read whose certainty lies between these gets a second look: below, nothing would help.
 _HOPELESS, _SURE = 0.15, 0.9
@@ -33,36 +33,45 @@ _RECUTS = np.array(
 
 class RowReader:
     def __init__(self, models: Models) -> None:
-        self._network = load_network(models.path(MODEL), geometry.READER_SHAPE, (STEPS, COLUMNS))
+        self._network = load_network(models.path(MODEL), geometry.READER_SHAPE, (STEPS, OUTPUTS))
         self._plateness = Plateness.load(models)
 
     def read(self, scene: Scene, regions: Regions) -> list[Reading]:
+        return [
+            Reading(box, slots, 1.0 if scene.cropped else self._plateness.of(clues), cut)
+            for box, slots, clues, cut in self.findings(scene, regions)
+        ]
+
+    def findings(self, scene: Scene, regions: Regions) -> Iterator[tuple[Box, Slots, Clues, bool]]:
+        """For each region: its box, its slots, the clues that it is a plate, and whether it is cut off."""
         if regions.rows is None:
             # No stage found rows, so each box is taken as one, with a neutral score.
             plates = tuple(geometry.scaled(geometry.box_quads(regions.boxes), 1, 0.75)[:, None])
             scores = [0.0] * len(regions)
         else:
             plates, scores = regions.rows, regions.scores.tolist()
-        readings, second_looks = [], 0 if scene.video else _MOST_SECOND_LOOKS
-        for rows, box, score, slots in zip(
-            plates, regions.boxes.tolist(), scores, self._slots(scene, plates), strict=True
+        second_looks = 0 if scene.video else _MOST_SECOND_LOOKS
+        for rows, box, score, (slots, looks) in zip(
+            plates, regions.boxes.tolist(), scores, self._look(scene, plates), strict=True
         ):
             worth_it = (scene.cropped or score > 0) and second_looks > 0
             if worth_it and _HOPELESS < certainty(slots) < _SURE:
                 slots = self._second_look(scene, rows, slots)
                 second_looks -= 1
-            plateness = 1.0 if scene.cropped else self._plateness.of(score, slots)
-            readings.append(Reading(Box(*map(round, box)), slots, plateness, _is_cut(scene, rows, slots)))
-        return readings
+            yield Box(*map(round, box)), slots, clues_of(score, looks, slots), _is_cut(scene, rows, slots)
 
-    def _slots(self, scene: Scene, plates: Sequence[Floats]) -> list[Slots]:
-        steps = iter(self._network.look(scene.luma, scene.search, geometry.reading_views(_joined(plates))))
-        return [_joined([to_slots(next(steps)) for _ in range(len(rows))]) for rows in plates]
+    def _look(self, scene: Scene, plates: Sequence[Floats]) -> Iterator[tuple[Slots, float]]:
+        """Each plate's slots, and the logit that its rows look like a plate's."""
+        outputs, first = self._network.look(scene.luma, scene.search, geometry.reading_views(_joined(plates))), 0
+        for rows in plates:
+            own = range(first, first := first + len(rows))
+            votes = [vote for row in own for vote in outputs[row, :, COLUMNS].tolist()]
+            yield _joined([to_slots(outputs[row, :, :COLUMNS]) for row in own]), sum(votes) / len(votes)
 
     def _second_look(self, scene: Scene, rows: Floats, slots: Slots) -> Slots:
         """The mean of several cuts, in which the clearer ones count for more."""
         total = certainty(slots) ** 0.5
-        for other in self._slots(scene, [geometry.from_frame(rows, recut) for recut in _RECUTS]):
+        for other, _ in self._look(scene, [geometry.from_frame(rows, recut) for recut in _RECUTS]):
             if len(other):
                 weight = certainty(other) ** 0.5
                 total += weight

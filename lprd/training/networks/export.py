@@ -31,8 +31,11 @@ def load_weights(network: Network, models: Models, model: str) -> Network:
     return network.eval()
 
 
-def export(network: Network, path: Path, patches: Floats, *, softmax: bool) -> None:
-    """`patches` are typical inputs, from which the range of each layer is measured."""
+def export(network: Network, path: Path, patches: Floats, *, softmax: int = 0) -> None:
+    """`patches` are typical inputs, from which the range of each layer is measured.
+
+    The first `softmax` outputs become probabilities.
+    """
     weights = {name: tensor.half() if tensor.dim() == 2 else tensor for name, tensor in network.state_dict().items()}
     save_arrays(path.with_name(_weights_name(path.name)), {name: tensor.numpy() for name, tensor in weights.items()})
     # The quantiser advises, through the root logger, a step that these plain graphs do not need.
@@ -69,7 +72,7 @@ class _Batches:
 
 
 @torch.no_grad()
-def _graph(network: Network, shape: tuple[int, ...], softmax: bool) -> onnx.ModelProto:
+def _graph(network: Network, shape: tuple[int, ...], softmax: int) -> onnx.ModelProto:
     nodes: list[onnx.NodeProto] = []
     constants: list[TensorProto] = []
 
@@ -108,7 +111,13 @@ def _graph(network: Network, shape: tuple[int, ...], softmax: bool) -> onnx.Mode
     outputs = node(
         "Add", node("MatMul", steps, constant(network.head.weight.T)), constant(network.head.bias), name="bias"
     )
-    node("Softmax" if softmax else "Identity", outputs, name=OUTPUT)
+    if softmax:
+        columns, rest = (
+            node("Slice", outputs, *(constant(torch.tensor([value])) for value in (start, end, 2)))
+            for start, end in ((0, softmax), (softmax, network.head.out_features))
+        )
+        outputs = node("Concat", node("Softmax", columns), rest, axis=2)
+    node("Identity", outputs, name=OUTPUT)
 
     given = helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, ["batch", 1, *shape])
     taken = helper.make_tensor_value_info(OUTPUT, TensorProto.FLOAT, ["batch", "steps", network.head.out_features])

@@ -10,6 +10,7 @@ import torch
 from lprd.recognition.models import Models
 from lprd.recognition.networks import locator, reader
 from lprd.training.dataset import Sample
+from lprd.training.networks.decoys import find_decoys, without_plates
 from lprd.training.networks.examples import Example, Studio, real_examples
 from lprd.training.networks.export import load_weights
 from lprd.training.networks.fitting import Schedule, fit
@@ -22,7 +23,7 @@ from lprd.training.render.faces import STROKES_ONLY
 
 # Short and gentle, with rendered plates mixed in, so that other plates are not forgotten.
 LOCATOR, READER = Schedule(800, 2e-4), Schedule(1000, 4e-4)
-_MOST_BACKDROPS = 300
+_MOST_BACKDROPS, _LOOKALIKES = 300, 1000
 
 
 def finetune(samples: Sequence[Sample], models: Models, out: Path, seed: int) -> None:
@@ -35,11 +36,13 @@ def finetune(samples: Sequence[Sample], models: Models, out: Path, seed: int) ->
     if not legible:
         return
     studio = Studio(samples[:_MOST_BACKDROPS], STROKES_ONLY)
+    negatives = without_plates(locating, reading, mine_negatives(rng, samples, models))
     # Crops show no background, and a locator that saw none would take everything for a plate.
-    if len(negatives := mine_negatives(rng, samples, models)) > 5 * len(samples):
+    if len(negatives) > 5 * len(samples):
         task = LocatorTask(rng, studio, examples, (), negatives, real_share=0.6, pool=5000)
-        task.export(fit(locating, task, LOCATOR), out)
-    rows = ReaderTask(rng, studio, legible, (), real_share=0.5, pool=15_000)
+        task.export(locating := fit(locating, task, LOCATOR), out)
+    decoys = find_decoys(rng, locating, negatives, studio, _LOOKALIKES)
+    rows = ReaderTask(rng, studio, legible, (), decoys, real_share=0.5, pool=15_000)
     rows.export(fit(reading, rows, READER), out)
 
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from lprd.alphabet import COLUMNS
-from lprd.recognition.networks import locator
+from lprd.recognition.networks import locator, reader
 
 
 class Shape(NamedTuple):
@@ -64,6 +63,7 @@ class Network(nn.Module):
 
 
 def reader_network() -> Network:
+    """Its outputs at each step: the alphabet's columns, and a vote on whether the row is a plate's."""
     shapes = [
         Shape(32, (4, 4), (2, 2)),
         Shape(64, stride=(2, 2)),
@@ -71,9 +71,9 @@ def reader_network() -> Network:
         Shape(96, stride=(2, 1)),
         Shape(96, residual=True),
         Shape(160, (4, 1), padding=(0, 0)),
-        *(_along(160, dilation) for dilation in (1, 2, 4)),
+        *(_along(160, dilation) for dilation in (1, 2, 4, 8, 1)),
     ]
-    return Network(shapes, COLUMNS)
+    return Network(shapes, reader.OUTPUTS)
 
 
 def locator_network() -> Network:

@@ -131,7 +131,7 @@ class LocatorTask:
 
     def export(self, network: Network, out: Path) -> None:
         patches = np.concatenate([self._batch()[2] for _ in range(3)])
-        export(network, out / self._model, self._rng.permutation(patches), softmax=False)
+        export(network, out / self._model, self._rng.permutation(patches))
 
     def loss(self, network: Network) -> Tensor:
         targets, wanted, patches = self._batch()

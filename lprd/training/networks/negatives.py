@@ -29,9 +29,7 @@ def mine_negatives(rng: np.random.Generator, samples: Iterable[Sample], models: 
         for plate in sample.plates:
             corner, size = np.array(plate.box[:2]), np.array(plate.box[2:])
             apart = (middles[:, :2] > corner + size) | (middles[:, :2] + middles[:, 2:] < corner)
-            clear = (apart.any(axis=1) | (middles[:, 2] > 5 * size[0])) & (
-                middles[:, 2] > 0.7 * _NARROWEST_AMONG_VEHICLES
-            )
+            clear = apart.any(axis=1) & (middles[:, 2] > 0.7 * _NARROWEST_AMONG_VEHICLES)
             views, middles = views[clear], middles[clear]
         negatives += [View(scene.luma, view) for view in views]
     return negatives

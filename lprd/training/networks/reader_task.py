@@ -8,23 +8,27 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as logistic_loss
 
 from lprd._ext import patches
-from lprd.alphabet import NOTHING, SYMBOLS, fold
+from lprd.alphabet import COLUMNS, NOTHING, SYMBOLS, fold
+from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.networks import geometry, reader
+from lprd.recognition.networks.plateness import certainty
 from lprd.training.networks.examples import Example, Pool, Studio, balanced, cut_out, worsened
 from lprd.training.networks.export import export
 from lprd.training.networks.layers import Network
 from lprd.training.render.faces import pick
 from lprd.values import Floats, Picture
 
-BATCH = 96
+BATCH, DECOYS = 96, 10
 
 
 class TextRow(NamedTuple):
     picture: Picture
     quad: Floats
     symbols: list[int]
+    plate: bool = True
 
 
 def text_rows(example: Example) -> list[TextRow]:
@@ -57,10 +61,12 @@ class ReaderTask:
         studio: Studio,
         real: Sequence[Example],
         held_aside: Sequence[Example],
+        decoys: Sequence[TextRow] = (),
         real_share: float = 0.14,
         pool: int = 100_000,
     ) -> None:
         self._rng, self._studio, self._real_share = rng, studio, real_share
+        self._decoys = decoys
         self._real = balanced([example for example in real if example.precision and text_rows(example)])
         self._pool = Pool(rng, self._make, uses=7, size=pool)
         fixed = np.random.default_rng(0)
@@ -81,28 +87,37 @@ class ReaderTask:
             backdrop = pick(rng, self._studio.backdrops)
             corner = rng.random(2) * backdrop.picture.shape[::-1]
             box = np.array([[*(corner - 20), backdrop.mount.width, backdrop.mount.width / 5]], np.float32)
-            return TextRow(backdrop.picture, geometry.box_quads(box)[0], [])
+            return TextRow(backdrop.picture, geometry.box_quads(box)[0], [], plate=False)
         if rng.random() < 0.25:
             example = cut_out(rng, example)
         return pick(rng, text_rows(example))
 
     def loss(self, network: Network) -> Tensor:
-        rng, rows = self._rng, self._pool.draw(BATCH)
+        rng, count = self._rng, BATCH - DECOYS * bool(self._decoys)
+        rows = self._pool.draw(count) + [pick(rng, self._decoys) for _ in range(BATCH - count)]
         views = geometry.reading_views(self._miscut(np.stack([row.quad for row in rows])))
         inputs = cut_each([row.picture for row in rows], views, geometry.READER_SHAPE)
         inputs *= (np.where(rng.random(BATCH) < 0.1, -1, 1) * rng.uniform(0.85, 1.15, BATCH))[:, None, None]
-        steps = network(torch.from_numpy(inputs)).log_softmax(2).transpose(0, 1)
+        outputs = network(torch.from_numpy(inputs))
+        # A decoy's text is unknown.
+        texts = [row.symbols for row in rows[:count]]
+        steps = outputs[:count, :, :COLUMNS].log_softmax(2).transpose(0, 1)
         losses = torch.nn.functional.ctc_loss(
             steps,
-            torch.tensor([symbol for row in rows for symbol in row.symbols]),
-            torch.full((BATCH,), len(steps)),
-            torch.tensor([len(row.symbols) for row in rows]),
+            torch.tensor([symbol for text in texts for symbol in text]),
+            torch.full((count,), len(steps)),
+            torch.tensor([len(text) for text in texts]),
             NOTHING,
             reduction="none",
             zero_infinity=True,
         )
         # Grows slowly past a few characters' worth, since such a row is illegible or wrongly labelled.
-        return 8 * torch.log1p(losses / 8).mean()
+        loss = 8 * torch.log1p(losses / 8).mean()
+        if self._decoys:
+            # Softened, since a few decoys are plates that nobody labelled.
+            plates = torch.tensor([0.995 if row.plate else 0.03 for row in rows])
+            loss += 0.7 * logistic_loss(outputs[..., COLUMNS].mean(1), plates)
+        return loss
 
     def _miscut(self, quads: Floats) -> Floats:
         """The errors that the locator makes. Sideways they stay within the patch's margin."""
@@ -130,10 +145,18 @@ class ReaderTask:
         return ", ".join(report)
 
     def export(self, network: Network, out: Path) -> None:
-        export(network, out / reader.MODEL, row_patches(self._pool.draw(512)), softmax=True)
+        export(network, out / reader.MODEL, row_patches(self._pool.draw(512)), softmax=COLUMNS)
 
 
 @torch.no_grad()
 def greedy_texts(network: Network, rows: Sequence[TextRow]) -> list[list[int]]:
-    paths = torch.cat([network(batch).argmax(2) for batch in torch.split(torch.from_numpy(row_patches(rows)), BATCH)])
+    batches = torch.split(torch.from_numpy(row_patches(rows)), BATCH)
+    paths = torch.cat([network(batch)[..., :COLUMNS].argmax(2) for batch in batches])
     return [[symbol for symbol, _ in groupby(path) if symbol != NOTHING] for path in paths.tolist()]
+
+
+@torch.no_grad()
+def sureness(network: Network, rows: Sequence[TextRow]) -> float:
+    """The mean of the rows' certainties."""
+    steps = network(torch.from_numpy(row_patches(rows)))[..., :COLUMNS].softmax(2).numpy()
+    return float(np.mean([certainty(to_slots(each)) for each in steps]))

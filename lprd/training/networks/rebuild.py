@@ -11,6 +11,7 @@ from lprd.recognition.models import Models
 from lprd.recognition.networks.locator import GLANCE_MODEL
 from lprd.training.dataset import read_labels
 from lprd.training.networks.calibration import fit_plateness
+from lprd.training.networks.decoys import find_decoys, without_plates
 from lprd.training.networks.examples import Example, Studio, real_examples
 from lprd.training.networks.fitting import Schedule, fit
 from lprd.training.networks.glyphs import harvest
@@ -23,10 +24,11 @@ from lprd.training.networks.relabel import self_labelled, tightened, without_dou
 from lprd.training.render.faces import Faces
 
 DRAFT = Schedule(10_000, 3e-3)
-LOCATOR = Schedule(52_000, cooling=0.7)
+LOCATOR = Schedule(127_000, 1.5e-3, cooling=0.7)
 GLANCE = Schedule(30_000, 3e-3)
 DRAFT_READER = Schedule(8000)
-READER = Schedule(42_000, cooling=0.7)
+READER = Schedule(100_000, 1.5e-3, cooling=0.7)
+LOOKALIKES = 16_000
 
 
 def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -> None:
@@ -37,9 +39,10 @@ def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -
     scenes = read_labels(data / "frames", "fit")
     studio = Studio(scenes[::2], faces)
     sets = [real_examples(read_labels(data / name, split)) for name in ("frames", "crops") for split in ("fit", "tune")]
+    negatives = mine_negatives(rng, scenes + read_labels(data / "empty", "fit"), Models(out))
 
     # A draft learns exact corners from rendered plates, and then corrects the loose ones of the real plates.
-    task = LocatorTask(rng, studio, _with_rows(sets[0] + sets[2]), sets[1], real_share=0.3)
+    task = LocatorTask(rng, studio, _with_rows(sets[0] + sets[2]), sets[1], negatives, real_share=0.3)
     draft = fit(locator_network(), task, DRAFT, checkpoints / "draft.pt")
     frames, other_frames, crops, other_crops = (tightened(draft, examples) for examples in sets)
 
@@ -51,14 +54,16 @@ def rebuild(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Path) -
     )
     harder = self_labelled(draft, reader, frames)
 
-    negatives = mine_negatives(rng, scenes + read_labels(data / "empty", "fit"), Models(out))
+    negatives = without_plates(draft, reader, negatives)
     plates = frames + _with_rows(crops)[::2] + harder
     task = LocatorTask(rng, studio, plates, other_frames, negatives, real_share=0.35)
-    task.export(fit(draft, task, LOCATOR, checkpoints / "locator.pt"), out)
+    task.export(locator := fit(draft, task, LOCATOR, checkpoints / "locator.pt"), out)
     task = LocatorTask(rng, studio, plates, other_frames, negatives, model=GLANCE_MODEL)
     task.export(fit(glance_network(), task, GLANCE, checkpoints / "glance.pt"), out)
 
-    reading = ReaderTask(rng, studio, crops + harder, other_crops)
+    reading = ReaderTask(
+        rng, studio, crops + harder, other_crops, find_decoys(rng, locator, negatives, studio, LOOKALIKES)
+    )
     reading.export(fit(reader, reading, READER, checkpoints / "reader.pt"), out)
     fit_plateness(rng, read_labels(data / "frames", "tune") + read_labels(data / "empty", "tune"), studio, out)
 

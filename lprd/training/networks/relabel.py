@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from lprd.alphabet import SYMBOLS
-from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.networks import geometry
-from lprd.recognition.networks.plateness import certainty
 from lprd.training.networks.examples import Example
 from lprd.training.networks.layers import Network
 from lprd.training.networks.locator_task import locate
-from lprd.training.networks.reader_task import greedy_texts, row_patches, text_rows
+from lprd.training.networks.reader_task import greedy_texts, sureness, text_rows
 from lprd.values import Floats
 
 # The precision of rows that the locator found where the label had none.
@@ -68,7 +65,6 @@ def without_doubtful_texts(reader: Network, examples: Sequence[Example]) -> list
     return [example for example in examples if example.precision != _FOUND_UNAIDED or agrees(example)]
 
 
-@torch.no_grad()
 def self_labelled(locator: Network, reader: Network, examples: Sequence[Example]) -> list[Example]:
     """The plates without a text that read surely, and alike, however they are cut. They are harder than the rest."""
     labelled = []
@@ -76,11 +72,9 @@ def self_labelled(locator: Network, reader: Network, examples: Sequence[Example]
         if example.precision:
             rows = text_rows(replace(example, texts=("",) * len(example.rows)))
             cuts = [row._replace(quad=geometry.scaled(row.quad[None], *cut)[0]) for row in rows for cut in _CUTS]
-            steps = reader(torch.from_numpy(row_patches(cuts))).softmax(2).numpy()
             reads = ["".join(SYMBOLS[symbol] for symbol in text) for text in greedy_texts(reader, cuts)]
             texts = tuple(reads[:: len(_CUTS)])
             alike = reads == [text for text in texts for _ in _CUTS]
-            sure = np.mean([certainty(to_slots(each)) for each in steps]) > _SURE
-            if alike and sure and all(texts) and len("".join(texts)) >= 5:
+            if alike and all(texts) and len("".join(texts)) >= 5 and sureness(reader, cuts) > _SURE:
                 labelled.append(replace(example, texts=texts))
     return labelled

@@ -12,15 +12,20 @@ from lprd.values import Picture
 
 def render_lookalike(rng: np.random.Generator, materials: Materials) -> RenderedPlate:
     """Its one row has no text: it marks where a locator would be tempted to see some."""
-    kind = pick(rng, ("overlay", "overlay", "sign", "sign", "sign", "lettering", "lettering", "badge", "pattern"))
+    kind = pick(rng, ("overlay", "overlay", *["sign"] * 5, "lettering", "lettering", "badge", "pattern"))
     ink = _pattern(rng) if kind == "pattern" else _writing(rng, materials, kind)
     tone, ground = rng.uniform(170, 255), rng.uniform(0, 110)
     if kind != "overlay" and rng.random() < 0.45:
         tone, ground = ground, tone
-    margins = (UNIT * rng.uniform(0.2, 1.6, 2)).astype(int) if kind == "sign" else (3, 6)
+    margins = (UNIT * (0.08 + 1.5 * rng.random(2) ** 2)).astype(int) if kind == "sign" else (3, 6)
     ink = np.pad(ink, [(margin, margin) for margin in margins])
     picture = np.full_like(ink, ground)
     paint(picture, ink, 0, 0, tone)
+    if kind == "sign" and rng.random() < 0.5:
+        # Framed, as plates are.
+        inset, (height, width) = int(rng.integers(4)), ink.shape
+        border = pick(rng, (tone, rng.uniform(0, 255)))
+        cv2.rectangle(picture, (inset, inset), (width - 1 - inset, height - 1 - inset), (border,), pick(rng, (1, 2, 4)))
     boarded = kind == "sign" or (kind in ("overlay", "pattern") and rng.random() < 0.3)
     alpha = (
         np.full_like(ink, 255)
@@ -54,7 +59,7 @@ def _writing(rng: np.random.Generator, materials: Materials, kind: str) -> Pictu
             )
         if kind == "badge":
             return pick(rng, (words(rng, 1), random_text(rng, int(rng.integers(2, 6)))))
-        return digits(4, 3, 4) if rng.random() < 0.15 else cased(rng, face, words(rng, pick(rng, (1, 1, 2, 3))))
+        return digits(4, 3, 4) if rng.random() < 0.15 else cased(rng, face, words(rng, pick(rng, (1, 1, 1, 2, 3))))
 
     inks = []
     for _ in range(pick(rng, (1, 1, 1, 2, 3)) if kind != "badge" else 1):

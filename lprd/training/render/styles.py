@@ -64,7 +64,7 @@ STYLES = {
     "nl": Style(3, "nl", ("dutch",), separators=("dash",), band=0.9),
     "gb": Style(5, "gb", ("british",), band=0.35, embossed=0.05, two_rows=0.25),
     "br": Style(
-        9,
+        18,
         "br",
         ("brazilian", "brazilian", "british"),
         (0.5, 0.75),

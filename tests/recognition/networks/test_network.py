@@ -6,7 +6,6 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from lprd.alphabet import COLUMNS
 from lprd.errors import LprdError
 from lprd.recognition.models import SHIPPED, Models
 from lprd.recognition.networks import geometry, reader, session
@@ -19,7 +18,7 @@ PICTURE, (PLATE,) = street({"KD50 XRE": (320, 240)})
 
 
 def load(path=SHIPPED / reader.MODEL):
-    return session.load_network(path, geometry.READER_SHAPE, (reader.STEPS, COLUMNS))
+    return session.load_network(path, geometry.READER_SHAPE, (reader.STEPS, reader.OUTPUTS))
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +38,7 @@ def test_the_c_interface_gives_what_the_python_one_does(network, count):
 
 
 def test_no_views_give_no_answers(network):
-    assert network.look(PICTURE, PICTURE, views(0)).shape == (0, reader.STEPS, COLUMNS)
+    assert network.look(PICTURE, PICTURE, views(0)).shape == (0, reader.STEPS, reader.OUTPUTS)
 
 
 def test_only_a_large_view_is_cut_from_the_reduced_frame(network):

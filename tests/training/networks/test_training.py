@@ -13,12 +13,13 @@ from lprd.alphabet import COLUMNS
 from lprd.recognition.models import SHIPPED, Models
 from lprd.recognition.networks import geometry, reader
 from lprd.recognition.networks.session import load_network
+from lprd.training.networks.decoys import find_decoys, without_plates
 from lprd.training.networks.examples import Example, Studio
 from lprd.training.networks.export import load_weights
 from lprd.training.networks.fitting import Schedule, fit
 from lprd.training.networks.glyphs import harvest
 from lprd.training.networks.layers import locator_network, reader_network
-from lprd.training.networks.locator_task import LocatorTask
+from lprd.training.networks.locator_task import LocatorTask, View
 from lprd.training.networks.marks import harvest_marks
 from lprd.training.networks.reader_task import ReaderTask, greedy_texts, row_patches, text_rows
 from lprd.training.networks.relabel import self_labelled, tightened
@@ -26,6 +27,7 @@ from lprd.training.render.faces import OVERHANG, STROKES_ONLY
 from lprd.training.render.lettering import set_line
 from lprd.training.render.plate import rectangle
 from lprd.values import Box
+from tests.scenes import street
 
 
 def flat_example(space=0.4):
@@ -42,10 +44,10 @@ def task_of(kind):
 
 def test_the_shipped_weights_are_those_of_the_shipped_reader():
     example, network = flat_example(), load_weights(reader_network(), Models(), reader.MODEL)
-    session = load_network(SHIPPED / reader.MODEL, geometry.READER_SHAPE, (reader.STEPS, COLUMNS))
+    session = load_network(SHIPPED / reader.MODEL, geometry.READER_SHAPE, (reader.STEPS, reader.OUTPUTS))
     quantised = session.look(example.picture, example.picture, geometry.reading_views(example.rows))
-    exact = network(torch.from_numpy(row_patches(text_rows(example)))).softmax(2).detach().numpy()
-    assert np.abs(quantised - exact).mean() < 0.002
+    exact = network(torch.from_numpy(row_patches(text_rows(example))))[..., :COLUMNS].softmax(2).detach().numpy()
+    assert np.abs(quantised[..., :COLUMNS] - exact).mean() < 0.002
     assert greedy_texts(network, text_rows(example)) == [text_rows(example)[0].symbols]
 
 
@@ -94,3 +96,24 @@ def test_only_a_legible_plate_labels_itself():
     locating = load_weights(locator_network(), Models(), "locator.onnx")
     labelled = self_labelled(locating, load_weights(reader_network(), Models(), reader.MODEL), [plate, blurred])
     assert [example.texts for example in labelled] == [("KD50XRE",)]
+
+
+def test_an_unlabelled_plate_is_taken_out_of_the_negatives():
+    noise = np.random.default_rng(0).integers(0, 256, (40, 80, 160), np.uint8)
+    negatives = [View(picture, rectangle(0, 0, 160, 80)) for picture in noise]
+    unlabelled = View(street({"KD50 XRE": (320, 240)})[0], rectangle(200, 180, 440, 300))
+    locating = load_weights(locator_network(), Models(), "locator.onnx")
+    kept = without_plates(locating, load_weights(reader_network(), Models(), reader.MODEL), [*negatives, unlabelled])
+    assert list(map(id, kept)) == list(map(id, negatives))
+
+
+def test_the_shipped_reader_tells_plates_from_what_tempts_the_locator():
+    rng, studio = np.random.default_rng(4), Studio([], STROKES_ONLY)
+    decoys = find_decoys(rng, load_weights(locator_network(), Models(), "locator.onnx"), [], studio, 120)
+    plates = [row for _ in range(60) for row in text_rows(studio.plate(rng, 0.3))]
+    network = load_weights(reader_network(), Models(), reader.MODEL)
+    of_plates, of_decoys = (
+        (network(torch.from_numpy(row_patches(rows)))[..., COLUMNS].mean(1) > 0).float().mean()
+        for rows in (plates, decoys)
+    )
+    assert of_plates > 0.9 and of_decoys < 0.4
