@@ -12,7 +12,7 @@ from lprd.cores import usable_cores
 # Beyond this, workers mostly wait for each other's turns at the Python between the kernels.
 MOST_BY_DEFAULT = 8
 # Workers have time to spare while they are busy for less than this share of each window.
-SPARE_BELOW, WINDOW_SECONDS = 0.85, 0.5
+SPARE_BELOW, WINDOW_SECONDS = 0.85, 2.0
 # Saving work lowers the load, so without this pause the pool would flip between saving and not.
 THRIFT_SECONDS = 10.0
 
