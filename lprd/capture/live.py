@@ -1,7 +1,6 @@
 """One connection to a live source: a network camera, a V4L2 device, or a file played as if it were one."""
 
 import errno
-import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -13,6 +12,7 @@ from av.container import Flags, InputContainer
 from lprd.capture.backlog import MAX_LAG_SECONDS, without_backlog
 from lprd.capture.decoder import Decoder, Packet
 from lprd.capture.files import VideoFile
+from lprd.capture.turns import Turns
 from lprd.config.cameras import CameraSettings
 from lprd.cores import usable_cores
 from lprd.errors import LprdError
@@ -27,7 +27,7 @@ _V4L2_FORMATS = {"yuyv": "yuyv422", "uyvy": "uyvy422", "grey": "gray", "h265": "
 # The default probe watches a stream for seconds, which would all be lag. The decoder learns the same as it goes.
 _NO_PROBE = {"probesize": "32", "analyzeduration": "1", "fpsprobesize": "0"}
 # Under overload, a thread for each camera would take the whole machine and leave the workers none of it.
-_DECODING = threading.Semaphore(usable_cores())
+_DECODING = Turns(usable_cores())
 
 
 class PasswordRefusedError(LprdError):
