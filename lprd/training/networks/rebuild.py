@@ -24,10 +24,10 @@ from lprd.training.networks.relabel import self_labelled, tightened, without_dou
 from lprd.training.render.faces import Faces
 
 DRAFT = Schedule(10_000, 3e-3)
-LOCATOR = Schedule(127_000, 1.5e-3, cooling=0.7)
+LOCATOR = Schedule(140_000, 1.5e-3, cooling=0.7)
 GLANCE = Schedule(30_000, 3e-3)
 DRAFT_READER = Schedule(8000)
-READER = Schedule(100_000, 1.5e-3, cooling=0.7)
+READER = Schedule(107_000, 1.5e-3, cooling=0.7)
 LOOKALIKES = 16_000
 
 
