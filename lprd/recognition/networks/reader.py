@@ -1,6 +1,7 @@
 """Reads each rectified text row, and keeps the probabilities of its characters."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -62,11 +63,11 @@ class RowReader:
 
     def _look(self, scene: Scene, plates: Sequence[Floats]) -> Iterator[tuple[Slots, float]]:
         """Each plate's slots, and the logit that its rows look like a plate's."""
-        outputs, first = self._network.look(scene.luma, scene.search, geometry.reading_views(_joined(plates))), 0
+        outputs = iter(self._network.look(scene.luma, scene.search, geometry.reading_views(_joined(plates))))
         for rows in plates:
-            own = range(first, first := first + len(rows))
-            votes = [vote for row in own for vote in outputs[row, :, COLUMNS].tolist()]
-            yield _joined([to_slots(outputs[row, :, :COLUMNS]) for row in own]), sum(votes) / len(votes)
+            own = list(islice(outputs, len(rows)))
+            votes = [vote for steps in own for vote in steps[:, COLUMNS].tolist()]
+            yield _joined([to_slots(steps[:, :COLUMNS]) for steps in own]), sum(votes) / len(votes)
 
     def _second_look(self, scene: Scene, rows: Floats, slots: Slots) -> Slots:
         """The mean of several cuts, in which the clearer ones count for more."""

@@ -149,14 +149,16 @@ class ReaderTask:
 
 
 @torch.no_grad()
-def greedy_texts(network: Network, rows: Sequence[TextRow]) -> list[list[int]]:
+def _symbol_logits(network: Network, rows: Sequence[TextRow]) -> Tensor:
     batches = torch.split(torch.from_numpy(row_patches(rows)), BATCH)
-    paths = torch.cat([network(batch)[..., :COLUMNS].argmax(2) for batch in batches])
+    return torch.cat([network(batch)[..., :COLUMNS] for batch in batches])
+
+
+def greedy_texts(network: Network, rows: Sequence[TextRow]) -> list[list[int]]:
+    paths = _symbol_logits(network, rows).argmax(2)
     return [[symbol for symbol, _ in groupby(path) if symbol != NOTHING] for path in paths.tolist()]
 
 
-@torch.no_grad()
 def sureness(network: Network, rows: Sequence[TextRow]) -> float:
     """The mean of the rows' certainties."""
-    steps = network(torch.from_numpy(row_patches(rows)))[..., :COLUMNS].softmax(2).numpy()
-    return float(np.mean([certainty(to_slots(each)) for each in steps]))
+    return float(np.mean([certainty(to_slots(steps)) for steps in _symbol_logits(network, rows).softmax(2).numpy()]))
