@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from runs cimport Run, join_rows, new_run
+from runs cimport AT_ONCE, Run, join_runs
 
 
 cdef extern from *:
@@ -28,23 +28,23 @@ cdef inline int32_t connect_runs(
     Each row must end in a clear bit. A run that is its own parent stands for a component. `bits` is (rows, words), and
     runs beyond `capacity` are left out.
     """
-    cdef int32_t count = 0, above = 0, row_start, start = 0, x, y
-    cdef Py_ssize_t column
-    cdef uint64_t word, edges, carry
-    for y in range(rows):
-        row_start, carry = count, 0
-        for column in range(words):
-            word = bits[y * words + column]
-            edges = word ^ (word << 1 | carry)
-            while edges:
-                x = 64 * column + lowest_bit(edges)
-                edges &= edges - 1
-                carry ^= 1
-                if carry:
-                    start = x
-                elif count < capacity:
-                    runs[count] = new_run(start, x, y, count)
-                    count += 1
-        join_rows(runs, above, row_start, count, False)
-        above = row_start
-    return count
+    cdef uint64_t edges[AT_ONCE]
+    cdef int32_t places[AT_ONCE]
+    cdef uint64_t carry = 0, rest
+    cdef Py_ssize_t index = 0, listed, done, ends = 0
+    # Neither inner loop branches on the picture, which no processor could predict.
+    while index < rows * words:
+        listed = done = 0
+        while (index < rows * words) & (listed < AT_ONCE):
+            edges[listed], places[listed] = bits[index] ^ (bits[index] << 1 | carry), 64 * index
+            carry = bits[index] >> 63
+            listed += edges[listed] != 0
+            index += 1
+        while (done < listed) & (ends < 2 * <Py_ssize_t>capacity):
+            # A run's start and end are its first two numbers.
+            (<int32_t*>(runs + (ends >> 1)))[ends & 1] = places[done] + lowest_bit(edges[done])
+            edges[done] = rest = edges[done] & (edges[done] - 1)
+            done += rest == 0
+            ends += 1
+    join_runs(runs, ends // 2, 64 * words, False)
+    return ends // 2

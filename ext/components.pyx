@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memchr
 
-from runs cimport Run, join_rows, new_run
+from runs cimport Run, join_runs
 
 
 cdef inline int find(const uint8_t* row, int start, int width, uint8_t value) noexcept nogil:
@@ -16,17 +16,15 @@ cdef inline int find(const uint8_t* row, int start, int width, uint8_t value) no
 
 
 cdef int label(const uint8_t[:, ::1] mask, Run* runs) noexcept nogil:
-    cdef int y, start, end, above = 0, here, count = 0, width = mask.shape[1]
+    cdef int y, start, end, count = 0, width = mask.shape[1]
     for y in range(mask.shape[0]):
-        here = count
         start = find(&mask[y, 0], 0, width, 255)
         while start < width:
             end = find(&mask[y, 0], start, width, 0)
-            runs[count] = new_run(start, end, y, count)
+            runs[count].start, runs[count].end = y * (width + 1) + start, y * (width + 1) + end
             count += 1
             start = find(&mask[y, 0], end, width, 255)
-        join_rows(runs, above, here, count, True)
-        above = here
+    join_runs(runs, count, width + 1, True)
     return count
 
 

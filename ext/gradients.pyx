@@ -57,9 +57,9 @@ cdef int _otsu(const uint8_t[:, ::1] gradients, Py_ssize_t width) noexcept nogil
     cdef int level, best = 0
     cdef double total = 0, moment = 0, below = 0, moment_below = 0, spread, widest = 0
     memset(counts, 0, sizeof(counts))
-    # A ninth of the pixels give the same threshold. They are staggered, so that no stripes hide between them.
-    for y in range(0, gradients.shape[0], 3):
-        for x in range(y // 3 % 3, width, 3):
+    # One pixel in 25 gives the same threshold. They are staggered, so that no stripes hide between them.
+    for y in range(0, gradients.shape[0], 5):
+        for x in range(y // 5 % 5, width, 5):
             counts[gradients[y, x]] += 1
     for level in range(256):
         total += counts[level]

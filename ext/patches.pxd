@@ -10,3 +10,4 @@ cdef struct Source:
 
 cdef Source source_of(const uint8_t[:, :] picture) except *
 cdef int cut_one(Source picture, const float* quad, float* out, int width, int height) noexcept nogil
+cdef void warp(Source source, const float* xs, const float* ys, float* out, int width, int height) noexcept nogil

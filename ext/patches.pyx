@@ -122,6 +122,11 @@ cdef dispatched interpolate(
         out += width
 
 
+# Another module cannot declare a dispatched function, so it calls this.
+cdef void warp(Source source, const float* xs, const float* ys, float* out, int width, int height) noexcept nogil:
+    interpolate(source, xs, ys, out, width, height)
+
+
 cdef dispatched standardise(float* patch, int width, int height) noexcept nogil:
     """By the mean and deviation of the middle, where the text is, so that a bright lamp beside it changes nothing."""
     cdef long long total = 0, squares = 0

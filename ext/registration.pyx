@@ -4,9 +4,11 @@ A search by normalised cross-correlation finds the nearest grid step. Lucas-Kana
 gain and bias) then fit an affine map. A small plate says little about its shear or height, so those have a prior.
 """
 
-from libc.math cimport fabs, sqrt
+from libc.math cimport fabs, sqrt, sqrtf
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
+
+from lprd._ext.patches cimport Source, source_of, warp
 
 
 cdef extern from "vectors.h":
@@ -36,10 +38,10 @@ cdef double CONVERGED = 0.04
 cdef float FAR_PENALTY = 0.1
 
 
-cdef struct Image:
-    const uint8_t* pixels
-    Py_ssize_t stride
-    int width, height
+# Of the area's pixels under the template, at each shift across.
+cdef struct Moments:
+    float sums[SHIFTS_ACROSS]
+    float squares[SHIFTS_ACROSS]
 
 cdef struct Template:
     int columns, rows, count
@@ -68,11 +70,14 @@ cdef double dot(const float* first, const float* second, int count) noexcept nog
 
 
 cdef void subtract_mean(float* values, int count) noexcept nogil:
-    cdef float mean = 0
-    cdef int index
-    for index in range(count):
-        mean += values[index]
-    mean /= count
+    cdef float[8] sums = [0, 0, 0, 0, 0, 0, 0, 0]
+    cdef int index, lane
+    for index in range(count // 8):
+        for lane in range(8):
+            sums[lane] += values[8 * index + lane]
+    for index in range(count - count % 8, count):
+        sums[0] += values[index]
+    cdef float mean = (sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]) / count
     for index in range(count):
         values[index] -= mean
 
@@ -98,62 +103,75 @@ cdef void prepare(const float[:, ::1] picture, Template* template) noexcept nogi
             template.hessian[other][one] = template.hessian[one][other]
 
 
-cdef void sample(Image image, const double* pose, int columns, int rows, float u, float v, float* out) noexcept nogil:
-    """Bilinear, on a grid whose first point is (u, v), less the mean. Beyond the frame's edge, the edge repeats."""
-    cdef float left, top, x, y, upper, lower, last_x = image.width - 1.01, last_y = image.height - 1.01
-    cdef float step_x = STEP * pose[0], step_y = STEP * pose[3]
-    cdef const uint8_t* pixel
-    cdef int row, column
-    for row in range(rows):
-        left = pose[0] * u + pose[1] * (v + STEP * row) + pose[2] - 0.5
-        top = pose[3] * u + pose[4] * (v + STEP * row) + pose[5] - 0.5
-        for column in range(columns):
-            x, y = left + column * step_x, top + column * step_y
-            # Written so that NaN gives 0.
-            x, y = min(x, last_x) if x > 0 else 0, min(y, last_y) if y > 0 else 0
-            pixel = image.pixels + <int>y * image.stride + <int>x
-            x, y = x - <int>x, y - <int>y
-            upper = pixel[0] + x * (pixel[1] - pixel[0])
-            lower = pixel[image.stride] + x * (pixel[image.stride + 1] - pixel[image.stride])
-            out[row * columns + column] = upper + y * (lower - upper)
+cdef void sample(Source frame, const double* pose, int columns, int rows, float u, float v, float* out) noexcept nogil:
+    """On a grid whose first point is (u, v), less the mean."""
+    cdef float xs[4]
+    cdef float ys[4]
+    cdef float across, down
+    cdef int corner
+    for corner in range(4):
+        across, down = u + STEP * (columns * (0 < corner < 3) - 0.5), v + STEP * (rows * (corner > 1) - 0.5)
+        xs[corner] = pose[0] * across + pose[1] * down + pose[2]
+        ys[corner] = pose[3] * across + pose[4] * down + pose[5]
+    warp(frame, xs, ys, out, columns, rows)
     subtract_mean(out, rows * columns)
 
 
-cdef dispatched correlate_row(const Template* template, const float* area, int stride, float* out) noexcept nogil:
+cdef dispatched sum_windows(const float* line, int columns, const Moments* above, Moments* out) noexcept nogil:
+    """Adds one line of the area to the running totals over the lines above it."""
+    cdef Moments total = above[0]
+    cdef int column, shift
+    for column in range(columns):
+        for shift in range(SHIFTS_ACROSS):
+            total.sums[shift] += line[column + shift]
+            total.squares[shift] += line[column + shift] * line[column + shift]
+    out[0] = total
+
+
+cdef dispatched correlate_row(
+    const Template* template, const float* area, int stride, const Moments* totals, float* out
+) noexcept nogil:
     """The normalised cross-correlation at each shift across."""
-    cdef float products[SHIFTS_ACROSS]
-    cdef float sums[SHIFTS_ACROSS]
-    cdef float squares[SHIFTS_ACROSS]
+    # Four sums for each shift, so that no addition waits for the last one.
+    cdef float products[2][2][SHIFTS_ACROSS]
     cdef const float* line
-    cdef float value
-    cdef int row, column, shift
-    for shift in range(SHIFTS_ACROSS):
-        products[shift] = sums[shift] = squares[shift] = 0
-    for row in range(template.rows):
-        for column in range(template.columns):
-            value, line = template.values[row * template.columns + column], area + row * stride + column
+    cdef const float* values
+    cdef float total, spread
+    cdef int row, column, shift, one, other
+    memset(products, 0, sizeof(products))
+    for row in range(0, template.rows, 2):
+        for column in range(0, template.columns, 2):
+            values, line = template.values + row * template.columns + column, area + row * stride + column
             for shift in range(SHIFTS_ACROSS):
-                products[shift] += value * line[shift]
-                sums[shift] += line[shift]
-                squares[shift] += line[shift] * line[shift]
+                for one in range(2):
+                    for other in range(2):
+                        products[one][other][shift] += (
+                            values[one * template.columns + other] * line[one * stride + other + shift]
+                        )
     for shift in range(SHIFTS_ACROSS):
-        value = max(squares[shift] - sums[shift] * sums[shift] / template.count, 0) + 1
-        out[shift] = products[shift] / sqrt(value * template.energy)
+        total = totals[template.rows].sums[shift] - totals[0].sums[shift]
+        spread = totals[template.rows].squares[shift] - totals[0].squares[shift] - total * total / template.count
+        total = products[0][0][shift] + products[0][1][shift] + products[1][0][shift] + products[1][1][shift]
+        out[shift] = total / sqrtf((max(spread, 0) + 1) * <float>template.energy)
 
 
-cdef void search(Image image, const Template* template, double* pose) noexcept nogil:
+cdef void search(Source frame, const Template* template, double* pose) noexcept nogil:
     cdef float area[(MAX_COLUMNS + SHIFTS_ACROSS) * (MAX_ROWS + SHIFTS_DOWN)]
+    cdef Moments totals[MAX_ROWS + SHIFTS_DOWN]
     cdef float correlations[SHIFTS_ACROSS]
-    cdef int across, down, x, y, stride = template.columns + SHIFTS_ACROSS
+    cdef int across, down, x, y, stride = template.columns + SHIFTS_ACROSS, lines = template.rows + SHIFTS_DOWN - 1
     cdef float merit, best = -2
     cdef double shift[PARAMETERS]
     memset(shift, 0, sizeof(shift))
+    memset(totals, 0, sizeof(Moments))
     sample(
-        image, pose, stride, template.rows + SHIFTS_DOWN,
+        frame, pose, stride, lines,
         offset(-(SHIFTS_ACROSS // 2), template.columns), offset(-(SHIFTS_DOWN // 2), template.rows), area,
     )
+    for down in range(lines):
+        sum_windows(area + down * stride, template.columns, totals + down, totals + down + 1)
     for down in range(SHIFTS_DOWN):
-        correlate_row(template, area + down * stride, stride, correlations)
+        correlate_row(template, area + down * stride, stride, totals + down, correlations)
         for across in range(SHIFTS_ACROSS):
             x, y = across - SHIFTS_ACROSS // 2, down - SHIFTS_DOWN // 2
             merit = correlations[across] - FAR_PENALTY * (x * x + y * y) / (SHIFTS_ACROSS * SHIFTS_ACROSS // 4)
@@ -187,7 +205,7 @@ cdef void solve(double[PARAMETERS][PARAMETERS] matrix, double* vector) noexcept 
         vector[row] /= matrix[row][row]
 
 
-cdef double lucas_kanade(Image image, const Template* template, double* pose) noexcept nogil:
+cdef double lucas_kanade(Source frame, const Template* template, double* pose) noexcept nogil:
     """Returns the correlation."""
     cdef float errors[MAX_POINTS]
     cdef double matrix[PARAMETERS][PARAMETERS]
@@ -199,7 +217,7 @@ cdef double lucas_kanade(Image image, const Template* template, double* pose) no
     memset(total, 0, sizeof(total))
     for _ in range(MAX_ITERATIONS):
         sample(
-            image, pose, template.columns, template.rows, offset(0, template.columns), offset(0, template.rows), errors
+            frame, pose, template.columns, template.rows, offset(0, template.columns), offset(0, template.rows), errors
         )
         product = dot(errors, template.values, count)
         correlation = product / sqrt((dot(errors, errors, count) + 1) * template.energy)
@@ -226,13 +244,11 @@ cdef double lucas_kanade(Image image, const Template* template, double* pose) no
 def register(
     const uint8_t[:, :] frame, const float[:, ::1] picture, float half_width, float half_height, double[:, ::1] pose
 ):
-    if frame.shape[0] < 2 or frame.shape[1] < 2 or frame.strides[1] != 1:
-        raise ValueError("the frame must be at least 2x2, with contiguous rows")
     if pose.shape[0] != 2 or pose.shape[1] != 3:
         raise ValueError("a pose is a 2x3 matrix")
     if not (STEP <= half_width <= picture.shape[1] // 2 - STEP and STEP <= half_height <= picture.shape[0] // 2 - STEP):
         raise ValueError("the window must lie inside the picture")
-    cdef Image image = Image(&frame[0, 0], frame.strides[0], frame.shape[1], frame.shape[0])
+    cdef Source source = source_of(frame)
     cdef Template template
     cdef double correlation
     template.columns = min(2 * <int>(half_width / STEP), MAX_COLUMNS)
@@ -240,6 +256,6 @@ def register(
     template.count = template.columns * template.rows
     with nogil:
         prepare(picture, &template)
-        search(image, &template, &pose[0, 0])
-        correlation = lucas_kanade(image, &template, &pose[0, 0])
+        search(source, &template, &pose[0, 0])
+        correlation = lucas_kanade(source, &template, &pose[0, 0])
     return correlation

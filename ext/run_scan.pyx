@@ -60,6 +60,12 @@ cdef dispatched _dilate_below(
         out[index] = bits[index] | bits[index - shift]
 
 
+cdef dispatched _clear(uint64_t* bits, const uint64_t* marked, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t index
+    for index in range(count):
+        bits[index] &= ~marked[index]
+
+
 cdef void _dilate_or_erode(Plane* plane, uint64_t** bits, int by, bint vertical) noexcept nogil:
     """Moves the right or lower end of every run `by` pixels, in steps that double."""
     cdef Py_ssize_t count = plane.rows * plane.words
@@ -79,12 +85,11 @@ cdef void _dilate_or_erode(Plane* plane, uint64_t** bits, int by, bint vertical)
 
 
 cdef void _suppress_longer(Plane* plane, int length, bint vertical) noexcept nogil:
-    cdef Py_ssize_t index, count = plane.rows * plane.words
+    cdef Py_ssize_t count = plane.rows * plane.words
     memcpy(plane.marked, plane.bits, 8 * count)
     _dilate_or_erode(plane, &plane.marked, -length, vertical)
     _dilate_or_erode(plane, &plane.marked, length, vertical)
-    for index in range(count):
-        plane.bits[index] &= ~plane.marked[index]
+    _clear(plane.bits, plane.marked, count)
 
 
 cdef inline Py_ssize_t _padded(Py_ssize_t words, const Size* size) noexcept nogil:

@@ -3,8 +3,13 @@
 from libc.stdint cimport int32_t
 
 
+cdef enum:
+    AT_ONCE = 256
+
+
 # A horizontal run of set pixels. The first run of a component comes to hold the whole component's bounds and area.
-# All are in pixels, and `end`, `right` and `bottom` are one past the last.
+# All are in pixels, and `end`, `right` and `bottom` are one past the last. `start` and `end` count along all the rows,
+# laid end to end with at least one clear pixel after each.
 cdef struct Run:
     int32_t start, end, parent
     int32_t left, right, top, bottom, area
@@ -30,17 +35,27 @@ cdef inline void _union(Run* runs, int32_t one, int32_t other) noexcept nogil:
     kept.area += joined.area
 
 
-cdef inline Run new_run(int32_t start, int32_t end, int32_t y, int32_t index) noexcept nogil:
-    return Run(start, end, index, start, end, y, y + 1, end - start)
-
-
-cdef inline void join_rows(Run* runs, int32_t above, int32_t first, int32_t count, bint corners) noexcept nogil:
-    """Joins the runs from `first` on with those from `above` on that share a column with them, or perhaps a corner."""
-    cdef int32_t index, touching
-    for index in range(first, count):
-        while above < first and runs[above].end + corners <= runs[index].start:
-            above += 1
-        touching = above
-        while touching < first and runs[touching].start < runs[index].end + corners:
-            _union(runs, touching, index)
-            touching += 1
+cdef inline void join_runs(Run* runs, int32_t count, int32_t stride, bint corners) noexcept nogil:
+    """Takes runs in order, with only `start` and `end` set. Joins each with those above that share a column with it,
+    or perhaps a corner.
+    """
+    cdef int32_t index, upper = 0, lower = 0, found
+    cdef int32_t pairs[AT_ONCE][2]
+    cdef Run* run
+    for index in range(count):
+        run = runs + index
+        run.parent, run.top, run.left, run.area = index, run.start // stride, run.start % stride, run.end - run.start
+        run.right, run.bottom = run.left + run.area, run.top + 1
+    while lower < count:
+        # No processor could predict this merge, so it has no branches.
+        found = 0
+        while (lower < count) & (found < AT_ONCE):
+            pairs[found][0], pairs[found][1] = upper, lower
+            found += (
+                (runs[upper].start + stride < runs[lower].end + corners)
+                & (runs[lower].start < runs[upper].end + stride + corners)
+            )
+            index = runs[upper].end + stride <= runs[lower].end
+            upper, lower = upper + index, lower + 1 - index
+        for index in range(found):
+            _union(runs, pairs[index][0], pairs[index][1])

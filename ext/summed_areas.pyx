@@ -1,14 +1,22 @@
 """Summed area tables (integral images), upright and skewed, in one pass (Wang and Lee, section III-C)."""
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
 
 cdef extern from "vectors.h" nogil:
     ctypedef void dispatched "DISPATCHED_VOID"
-    ctypedef unsigned int Lanes
-    Lanes lanes_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+
+
+cdef enum:
+    # The sum of this many cells fits in 16 bits.
+    SPAN = 256
+
+
+cdef union Running:
+    uint64_t cells[SPAN]
+    uint16_t parts[4 * SPAN]
 
 
 cdef inline uint8_t _mean(uint8_t one, uint8_t other) noexcept nogil:
@@ -49,16 +57,28 @@ cdef dispatched _cell_channels(
         out[4 * x], out[4 * x + 1], out[4 * x + 2], out[4 * x + 3] = light, across, down, light
 
 
-cdef dispatched _accumulate(const uint8_t* cells, Py_ssize_t columns, const Lanes* above, Lanes* out) noexcept nogil:
-    cdef Py_ssize_t x
+cdef dispatched _accumulate(
+    const uint8_t* cells, int columns, uint32_t* before, const uint32_t* above, uint32_t* out
+) noexcept nogil:
+    """Up to SPAN cells of a row. `before` holds the row's four sums to their left, and gains theirs."""
+    cdef Running running
+    cdef uint64_t total = 0
+    cdef uint32_t light = before[0], across = before[1], down = before[2]
+    cdef int x
     for x in range(4 * columns):
-        (<uint32_t*>(out + 1))[x] = cells[x]
-    out[0] = lanes_of(0, 0, 0, 0)
-    cdef Lanes total = out[0], skewed = lanes_of(0, 0, 0, 0xFFFFFFFFU)
-    for x in range(1, columns + 1):
-        total += out[x]
+        running.parts[x] = cells[x]
+    # One scalar addition serves the four tables, and the next need not wait for it as long as for a vector's.
+    for x in range(columns):
+        total += running.cells[x]
+        running.cells[x] = total
+    for x in range(columns):
+        out[4 * x] = light + running.parts[4 * x] + above[4 * x]
+        out[4 * x + 1] = across + running.parts[4 * x + 1] + above[4 * x + 1]
+        out[4 * x + 2] = down + running.parts[4 * x + 2] + above[4 * x + 2]
         # The skewed table adds the entry above and to the left, where the upright ones add the entry above.
-        out[x] = total + ((above[x] & ~skewed) | (above[x - 1] & skewed))
+        out[4 * x + 3] = light + running.parts[4 * x + 3] + above[4 * x - 1]
+    for x in range(3):
+        before[x] += running.parts[4 * columns - 4 + x]
 
 
 cdef int fill_tables(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables) except -1 nogil:
@@ -67,13 +87,14 @@ cdef int fill_tables(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables) excep
     luma: (height, width), grey levels; the pixels of a row are adjacent.
     tables: (height // 2 + 1, width // 2 + 1, 4), sums of grey levels, modulo 2 ** 32.
     """
-    cdef Py_ssize_t y, columns = tables.shape[1] - 1, width = 2 * columns, last = luma.shape[0] - 1
+    cdef uint32_t before[3]
+    cdef Py_ssize_t span, x, y, columns = tables.shape[1] - 1, width = 2 * columns, last = luma.shape[0] - 1
     cdef uint8_t* blend = <uint8_t*>malloc(4 * width + 2)
     if not blend:
         raise MemoryError
     cdef uint8_t* change = blend + width + 2
     cdef uint8_t* cells = change + width
-    memset(&tables[0, 0, 0], 0, sizeof(Lanes) * (columns + 1))
+    memset(&tables[0, 0, 0], 0, 16 * (columns + 1))
     for y in range(tables.shape[0] - 1):
         _mean_of_rows(&luma[2 * y, 0], &luma[2 * y + 1, 0], width, blend)
         _vertical_differences(
@@ -81,7 +102,11 @@ cdef int fill_tables(const uint8_t[:, :] luma, uint32_t[:, :, ::1] tables) excep
             width, change,
         )
         _cell_channels(blend, change, columns, cells)
-        _accumulate(cells, columns, <const Lanes*>&tables[y, 0, 0], <Lanes*>&tables[y + 1, 0, 0])
+        memset(before, 0, sizeof(before))
+        memset(&tables[y + 1, 0, 0], 0, 16)
+        for span in range((columns + SPAN - 1) // SPAN):
+            x = span * SPAN
+            _accumulate(cells + 4 * x, min(columns - x, SPAN), before, &tables[y, x + 1, 0], &tables[y + 1, x + 1, 0])
     free(blend)
     return 0
 

@@ -26,8 +26,3 @@ static inline uint32_t sum_of_eight(const uint16_t *numbers) {
     memcpy(halves, numbers, sizeof halves);
     return (halves[0] + halves[1]) * 0x0001000100010001ULL >> 48;
 }
-
-/* Four lanes that add as one: SSE2 or NEON. */
-typedef uint32_t Lanes __attribute__((vector_size(16), aligned(4), may_alias));
-
-static inline Lanes lanes_of(uint32_t a, uint32_t b, uint32_t c, uint32_t d) { return (Lanes){a, b, c, d}; }

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lprd._ext.run_scan import propose
 from lprd.recognition.buffers import with_adjacent_pixels
 from lprd.recognition.scan.gradients import Threshold, gradient_buffers
-from lprd.recognition.scan.sizes import OTSU, THRESHOLDS, WIDE, PlateSize
+from lprd.recognition.scan.sizes import THRESHOLDS, WIDE, PlateSize
 
 
 def plain_gradients(luma):
@@ -18,7 +18,7 @@ def plain_gradients(luma):
 
 
 def plain_limits(gradients, threshold):
-    sampled = np.concatenate([row[number % 3 :: 3] for number, row in enumerate(gradients[::3])])
+    sampled = np.concatenate([row[number % 5 :: 5] for number, row in enumerate(gradients[::5])])
     otsu = int(cv2.threshold(sampled.astype(np.uint8), 0, 1, cv2.THRESH_OTSU)[0])
     blocks = np.pad(gradients, ((0, -len(gradients) % 4), (0, -gradients.shape[1] % 8)))
     limits = np.zeros(gradients.shape)
@@ -57,7 +57,7 @@ def test_horizontal_edges_leave_no_mark():
 def test_the_local_map_keeps_faint_strokes_that_otsu_loses():
     luma = np.full((80, 400), 100, np.uint8)
     luma[:, 0:100:6], luma[30:44, 300:360:6] = 255, 112
-    otsu, local = unpacked(luma, OTSU, WIDE)
+    otsu, local = unpacked(luma, Threshold(2, otsu_percent=100), WIDE)
     assert not otsu[:, 290:].any()
     assert local[15:22, 299:355:6].all()
 
