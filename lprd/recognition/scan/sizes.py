@@ -4,14 +4,11 @@ from typing import NamedTuple
 
 from lprd.recognition.scan.gradients import Threshold
 
-OTSU = Threshold(2, otsu_percent=100)
-# One threshold for a whole frame misses plates in shadow, and joins bright ones to their grilles.
+# A low share of Otsu's threshold keeps the plates in shadow, and local means part bright ones from their grilles.
 FAINT = Threshold(2, otsu_percent=45)
 NEAR = Threshold(3, local_percent=150, reach_x=2, reach_y=1)
-NEAR_STRONG = Threshold(3, local_percent=220, reach_x=2, reach_y=1)
 WIDE = Threshold(2, local_percent=150, reach_x=6, reach_y=3)
-WIDE_STRONG = Threshold(2, local_percent=250, reach_x=6, reach_y=3)
-THRESHOLDS = (OTSU, FAINT, NEAR, NEAR_STRONG, WIDE, WIDE_STRONG)
+THRESHOLDS = (FAINT, NEAR, WIDE)
 
 
 class PlateSize(NamedTuple):
@@ -49,27 +46,22 @@ def plate_size(height: int, row_step: int, threshold: Threshold, smear: float, s
     )
 
 
-# Chosen greedily from a thousand settings, for the most plates kept per region proposed. The largest come first,
-# so that a frame full of small print cannot use up the room for regions.
+# Chosen greedily on training pictures, for the most plates that pass the Haar cascade in the time that they take. The
+# largest come first, so that a frame full of small print cannot use up the room for regions.
 SIZES = (
-    plate_size(110, 9, FAINT, 0.9),
+    plate_size(110, 9, FAINT, 0.9, 2.2),
     plate_size(110, 9, WIDE, 0.9),
-    plate_size(70, 6, OTSU, 0.9),
     plate_size(70, 6, WIDE, 0.9, 2.2),
-    plate_size(45, 4, OTSU, 0.9),
+    plate_size(56, 5, WIDE, 0.9, 2.2),
     plate_size(45, 4, WIDE, 0.9),
     plate_size(30, 3, FAINT, 0.9),
-    plate_size(20, 3, OTSU, 0.9),
-    plate_size(20, 3, FAINT, 0.9),
-    plate_size(20, 3, NEAR, 0.9, 2.2),
+    plate_size(20, 3, FAINT, 0.55, 1.6),
     plate_size(20, 3, WIDE, 0.5),
-    plate_size(20, 3, WIDE_STRONG, 0.5),
+    plate_size(16, 2, FAINT, 0.55, 1.6),
     plate_size(13, 2, NEAR, 0.9),
+    plate_size(13, 2, NEAR, 0.55, 1.6),
     plate_size(13, 2, WIDE, 0.5),
-    plate_size(13, 2, WIDE_STRONG, 0.5),
     plate_size(9, 2, FAINT, 0.5),
-    plate_size(9, 2, NEAR_STRONG, 0.9, 2.2),
     plate_size(9, 1, NEAR, 0.5, 2.2),
-    plate_size(6, 1, NEAR, 0.9, 2.5),
-    plate_size(6, 1, FAINT, 0.9, 2.2),
+    plate_size(7, 1, WIDE, 0.9, 2.8),
 )

@@ -1,7 +1,7 @@
 """Trains the plate rejecters on what the run scan proposes."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from lprd.recognition.models import Models
 from lprd.recognition.scan import RunScan
 from lprd.recognition.stages import Scene
 from lprd.training.boosting.cascade import BACKGROUND, UNSURE, Effort, Target, Windows, add_moves, add_stages
+from lprd.training.boosting.pruning import pruned
 from lprd.training.boosting.views import View, varied_view
 from lprd.values import Floats
 
@@ -27,6 +28,8 @@ MOVE_FEATURES = 24
 # The next stage looks at five times a box's height, which must not dwarf a square plate.
 MIN_ASPECT = 2.5
 HELD_OUT_EVERY = 5
+# The share of plates that each stage may lose to pruning.
+PRUNING_LOSS = 0.0003
 
 
 def fit_of(boxes: Floats, plates: Floats) -> NDArray[np.int_]:
@@ -90,3 +93,10 @@ def train_plate_rejecters(
             stages = add_stages(Rejecters(CORE), source, targets, effort, rng)
             cascades.append(add_moves(stages, source, MOVE_FEATURES, effort, rng))
     save_rejecters(folder / MODEL, cascades)
+
+
+def prune_plate_rejecters(samples: Sequence[Sample], folder: Path, *, seed: int = 0) -> None:
+    """Makes the model in `folder`, or else the shipped one, reject sooner. It takes thousands of plates to be safe."""
+    pictures = plate_windows([sample for sample in samples if sample.plates], (), np.random.default_rng(seed))
+    cascades = load_rejecters(Models(folder), MODEL)
+    save_rejecters(folder / MODEL, pruned(cascades, islice(pictures, 4 * len(samples)), PRUNING_LOSS))

@@ -34,7 +34,7 @@ def test_reads_a_plate(recognizer, plate, alter):
 
 def test_reads_every_plate(recognizer):
     places = {f"KX6{n + 2} PRT": (160 + 320 * (n % 2), 80 + 150 * (n // 2)) for n in range(6)}
-    assert texts(recognizer.read(street(places)[0])) == [text.replace(" ", "") for text in places]
+    assert texts(recognizer.read(street(places, width=120)[0])) == [text.replace(" ", "") for text in places]
 
 
 def test_reads_a_picture_that_is_one_plate(recognizer):

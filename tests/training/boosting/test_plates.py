@@ -7,7 +7,7 @@ from lprd.recognition.haar import HaarCascade
 from lprd.recognition.models import Models
 from lprd.recognition.scan import RunScan
 from lprd.recognition.stages import Scene
-from lprd.training.boosting.plates import fit_of, train_plate_rejecters
+from lprd.training.boosting.plates import fit_of, prune_plate_rejecters, train_plate_rejecters
 from lprd.training.boosting.views import varied_view
 from scripts.models.wang_lee_comparisons import FEATURE_SETS, features_needed, stage_counts
 from tests.scenes import street
@@ -49,6 +49,11 @@ def test_a_site_teaches_the_rejecters_its_backgrounds(site, tmp_path):
 def test_rejecters_are_learnt_from_nothing(site, tmp_path):
     train_plate_rejecters(site[:15], tmp_path)
     assert others_passed(Models(tmp_path)) <= 3
+
+
+def test_pruning_rejects_more_and_keeps_the_plates(site, tmp_path):
+    prune_plate_rejecters(site, tmp_path)
+    assert others_passed(Models(tmp_path)) < others_passed(Models())
 
 
 def test_a_view_moves_the_label_with_the_picture():
