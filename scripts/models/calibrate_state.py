@@ -17,7 +17,8 @@ from lprd.synthetic.ornaments import Materials
 from lprd.training.networks.state_task import coloured, designs, patches_of, rendered_design
 from scripts.models.state_network import favouring_current, foreign_designs
 
-PRECISION = 0.98
+# On the plates as they are, of which many are vintage and so harder than traffic.
+PRECISION = 0.97
 
 
 def main() -> None:
@@ -32,6 +33,7 @@ def main() -> None:
     unknown = foreign_designs(options.data, "tune", locator) + [rendered_design(rng, Materials()) for _ in range(200)]
     plates = favouring_current(designs(read_labels(options.data / "crops-us", "tune"), locator))
     plates += [each._replace(closeup=coloured(rng, each.closeup)) for each in unknown]
+    clean = np.arange(2 * len(plates)) < len(plates)
     plates += [each._replace(closeup=mounter.photograph(rng, each.closeup)) for each in plates]
     logits = np.stack([network.logits(patches_of([each.closeup])[0]) for each in plates])
     serials = np.stack([judge.serial_evidence(each.text) for each in plates])
@@ -46,11 +48,12 @@ def main() -> None:
     chances = judge.chances(logits, serials)
     guesses, sureness, american = chances.argmax(axis=1), chances.max(axis=1), labels != UNKNOWN
     chosen = None
-    print("threshold  named  right  foreign named")
-    for threshold in (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98):
+    print("threshold  named  right  right on the road  foreign named")
+    for threshold in (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98):
         named = (guesses != UNKNOWN) & (sureness >= threshold)
-        right = (guesses == labels)[named & american].mean()
-        print(f"{threshold:9}  {named[american].mean():5.1%}  {right:5.1%}  {named[~american].mean():5.1%}")
+        right, on_road = ((guesses == labels)[named & american & part].mean() for part in (clean, ~clean))
+        shares = named[american].mean(), right, on_road, named[~american].mean()
+        print(f"{threshold:9}", *(f"{share:5.1%}" for share in shares), sep="  ")
         chosen = chosen or (threshold if right >= PRECISION else None)
     print(replace(best, min_confidence=chosen or 0.98))
 

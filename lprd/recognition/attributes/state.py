@@ -37,11 +37,11 @@ class Calibration:
     """Fitted by scripts/models/calibrate_state.py."""
 
     # The powers to which the evidence of the design and of the serial are raised. The network sees the serial too.
-    design: float = 1.1
-    serial: float = 0.4
+    design: float = 1.4
+    serial: float = 0.3
     # Added to the logit of an unknown design.
-    unknown: float = 1.0
-    min_confidence: float = 0.75
+    unknown: float = 0.5
+    min_confidence: float = 0.7
 
 
 class DesignNetwork:
