@@ -1,6 +1,7 @@
 """The command line. Each command is a module here, imported only when it is the one that runs."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -33,6 +34,8 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     chosen = next((word for word in arguments if not word.startswith("-")), None)
+    # lprd's matrices are too small for threads, and each of OpenBLAS's would spin for a tenth of a second at its start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # The terminal's encoding may lack a character of a file's name or a hotlist's text.
         sys.stdout.reconfigure(errors="backslashreplace")

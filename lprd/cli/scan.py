@@ -58,7 +58,7 @@ def command(
     models: ModelsOption = None,
     workers: Annotated[int | None, typer.Option(min=1, max=64, help="Threads that read. Default: one a core.")] = None,
     every_frame: Annotated[
-        bool, typer.Option("--every-frame", help="Also read frames that are unchanged or hold only settled plates.")
+        bool, typer.Option("--every-frame", help="Also search the frames that seem to show nothing new.")
     ] = False,
 ) -> None:
     """List the vehicles that pass in videos, or in every video of a folder.

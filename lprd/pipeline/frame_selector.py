@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from lprd.pipeline.event_builder import EventBuilder
-from lprd.pipeline.motion_gate import MAX_UNCHANGED_SECONDS, Change, RecentPlates
+from lprd.pipeline.motion_gate import MAX_MOVING_FRAMES, MAX_UNCHANGED_SECONDS, Change, RecentPlates
 from lprd.recognition.check import MIN_PLATENESS
 from lprd.util.internal_errors import InternalErrors
 from lprd.values import Frame, PlateRead
@@ -15,9 +15,6 @@ from lprd.values import Frame, PlateRead
 Reads: TypeAlias = Sequence[PlateRead]
 # What a worker made of a frame: None if it expected the frame to be skipped.
 ReadAhead: TypeAlias = Reads | Exception | None
-
-# Bounds memory where frame times stand still, as in a damaged file.
-MAX_DEFERRED = 5
 
 
 @dataclass(slots=True)
@@ -34,8 +31,8 @@ class FrameCounts:
 
 
 class FrameSelector:
-    """While every plate in view is settled, frames between one reading and the next are deferred. If that next
-    reading shows another plate they are read after all, so a new car loses none of its frames.
+    """Unless a plate in view is unsettled, frames between one reading and the next are deferred. If that next
+    reading shows a new plate they are read after all, so a new car loses none of its frames.
 
     Workers only guess which frames will be needed. This decides, and reads any frame that they wrongly left, so the
     result depends neither on timing nor on the number of workers. Only `will_need` may be called from several threads.
@@ -80,7 +77,7 @@ class FrameSelector:
 
     def _select(self, frame: Frame, change: Change, read_ahead: ReadAhead) -> None:
         # Under overload the frame that was due may have been dropped.
-        overdue = frame.time - self.read_time >= MAX_UNCHANGED_SECONDS or len(self._deferred) >= MAX_DEFERRED
+        overdue = frame.time - self.read_time >= MAX_UNCHANGED_SECONDS or len(self._deferred) >= MAX_MOVING_FRAMES
         if not (overdue or self._plates.need(change)):
             if change is Change.MOVEMENT:
                 self._deferred.append(frame)

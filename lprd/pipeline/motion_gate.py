@@ -12,6 +12,8 @@ from lprd.values import Box, Frame, PlateRead
 # moves. Each is a little under a whole number of frames at the usual rates.
 MAX_UNCHANGED_SECONDS = 0.19
 MAX_MOVING_SECONDS = 0.09
+# At any frame rate, what is in view for one frame more than this is seen.
+MAX_MOVING_FRAMES = 2
 # In cells of 8x8 pixels: the smallest readable plate covers three, and sensor noise averages to an eighth.
 CHANGE_LEVELS = 8
 # Reads after which a plate that is still unsure counts as settled too.
@@ -38,16 +40,17 @@ class ChangeDetector:
     def __init__(self) -> None:
         self._reference = Reference(CHANGE_LEVELS)
         self._shape: tuple[int, ...] = ()
-        self._due_at = -math.inf
+        self._due_at, self._moving_frames = -math.inf, 0
 
     def classify(self, frame: Frame) -> Change:
         unchanged, waited = self._reference.holds(frame.luma), frame.time - self._due_at
         if waited < MAX_UNCHANGED_SECONDS and frame.luma.shape == self._shape:
             if unchanged:
                 return Change.UNCHANGED
-            if waited < MAX_MOVING_SECONDS:
+            if waited < MAX_MOVING_SECONDS and self._moving_frames < MAX_MOVING_FRAMES:
+                self._moving_frames += 1
                 return Change.MOVEMENT
-        self._due_at, self._shape = frame.time, frame.luma.shape
+        self._due_at, self._shape, self._moving_frames = frame.time, frame.luma.shape, 0
         self._reference.renew()
         return Change.DUE
 
@@ -66,10 +69,10 @@ class RecentPlates:
 
     def __init__(self) -> None:
         self._places: list[_Place] = []
-        self._in_view = self._unsettled = self._lingering = False
+        self._unsettled = self._lingering = False
 
     def need(self, change: Change) -> bool:
-        return change is Change.DUE or self._unsettled or (change is Change.MOVEMENT and not self._in_view)
+        return change is Change.DUE or self._unsettled
 
     def will_need(self, change: Change) -> bool:
         """A guess for workers that are ahead of the vote. It errs toward no, so that no frame is read in vain."""
@@ -86,7 +89,6 @@ class RecentPlates:
                 seen.append(_Place(read.box, _sure_text(read), time, place.read_count + 1 if place else 1))
         missed = [place for place in self._places if place not in found and time - place.time < MEMORY_SECONDS]
         self._places = (seen + missed)[:MAX_PLACES]
-        self._in_view = bool(seen)
         self._unsettled = not votes_settled and any(place.read_count < ENOUGH_READS for place in seen)
         self._lingering = any(place.read_count >= ENOUGH_READS - 1 for place in self._places)
 

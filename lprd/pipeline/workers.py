@@ -11,10 +11,6 @@ from lprd.util.cores import usable_cores
 
 # Beyond this, workers mostly wait for each other's turns at the Python between the kernels.
 MAX_DEFAULT_WORKERS = 8
-# Workers have time to spare while they are busy for less than this share of each window.
-SPARE_BELOW, WINDOW_SECONDS = 0.85, 2.0
-# Saving work lowers the load, so without this pause the pool would flip between saving and not.
-SAVING_SECONDS = 10.0
 
 
 def default_workers() -> int:
@@ -30,8 +26,6 @@ class WorkerPool:
         self._workers: list[_Worker] = []
         # A camera holds at most one place in the line, and goes to the back after each frame.
         self.queue_turn: Callable[[Callable[[], None]], None] = self._turns.put
-        self._window = time.monotonic(), 0.0
-        self._saving_until = 0.0
         self.resize(size)
 
     def resize(self, size: int | None) -> None:
@@ -44,13 +38,8 @@ class WorkerPool:
         self.size = size
 
     def has_time_to_spare(self) -> bool:
-        now, (since, busy_before) = time.monotonic(), self._window
-        if now - since >= WINDOW_SECONDS:
-            busy = sum(worker.busy_seconds for worker in self._workers)
-            self._window = now, busy
-            if busy - busy_before > SPARE_BELOW * self.size * (now - since):
-                self._saving_until = now + SAVING_SECONDS
-        return now >= self._saving_until
+        """Whether no camera is waiting for a worker."""
+        return self._turns.empty()
 
     def longest_turn(self) -> float:
         """How many seconds the slowest worker has spent on its present frame."""
@@ -71,7 +60,6 @@ class _Worker(threading.Thread):
         super().__init__(name="worker", daemon=True)
         self._turns = turns
         self.busy_since: float | None = None
-        self.busy_seconds = 0.0
         self.start()
 
     def run(self) -> None:
@@ -79,5 +67,4 @@ class _Worker(threading.Thread):
             # Left set if the turn raises, so that the watchdog takes a dead worker for a stuck one.
             self.busy_since = time.monotonic()
             turn()
-            self.busy_seconds += time.monotonic() - self.busy_since
             self.busy_since = None

@@ -6,7 +6,6 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from lprd.pipeline import workers
 from lprd.pipeline.camera_pipeline import CameraPipeline
 from lprd.pipeline.frame_queue import MAX_UNFINISHED, MAX_WAITING, FrameQueue
 from lprd.pipeline.motion_gate import Change, ChangeDetector
@@ -225,16 +224,15 @@ def test_the_pool_can_be_resized():
     assert workers() == others
 
 
-def test_a_busy_pool_has_no_time_to_spare(monkeypatch):
-    monkeypatch.setattr(workers, "WINDOW_SECONDS", 0)
+def test_a_pool_has_no_time_to_spare_while_a_camera_waits():
+    release = threading.Event()
     with closing(WorkerPool(1)) as pool:
         assert pool.has_time_to_spare()
-        turns = []
-        for _ in range(100):
-            pool.queue_turn(lambda: turns.append(time.sleep(0.005)))
-        wait_until(lambda: not pool.has_time_to_spare(), "the pool to notice its load")
-        wait_until(lambda: len(turns) == 100)
+        for _ in range(2):
+            pool.queue_turn(release.wait)
         assert not pool.has_time_to_spare()
+        release.set()
+        wait_until(pool.has_time_to_spare)
 
 
 def test_closing_frees_a_files_reader_from_a_stuck_worker():
