@@ -1,9 +1,10 @@
 """The daemon through mediamtx: memory, 16 cameras, three of 1080p, and twice what the machine can carry.
 
-    python -m scripts.benchmarks.cameras LABELLED_VIDEO_FOLDER [one] [sixteen] [1080p] [overload]
+    python -m scripts.benchmarks.cameras LABELLED_VIDEO_FOLDER [one] [sixteen] [1080p] [overload] [CHECKOUT...]
 
-The daemon has a console, a self-test, a hotlist and a webhook, and shares the machine with server and publisher.
-All cameras show the same stream, so their frames and key frames come in the worst way: together.
+The daemon has a console, a self-test, a hotlist and a webhook, and shares the machine with server and publishers.
+Each camera starts at another place in the video. For each CHECKOUT, a folder with lprd built in place, it finds the
+most cameras that drop under 0.5% of their frames.
 """
 
 import json
@@ -14,25 +15,31 @@ import tempfile
 import time
 from pathlib import Path
 
-from scripts.benchmarks.speed_material import joined
+from lprd.capture.files import VideoFile
+from scripts.benchmarks.speed_material import FPS, joined
 from tests.daemon.running import RunningDaemon
 from tests.daemon.traffic import write_hotlist
 from tests.servers.receiver import Receiver
 from tests.servers.rtsp import MediaMtx
-from tests.support import wait_until
+from tests.support import ROOT, wait_until
 
 WARM_UP_SECONDS = 5
-# Thirty frames of each of 27 clips take 27 s, so every run sees every scene.
-FRAMES_OF_EACH_CLIP = 30
-SECONDS = 27
+FRAMES_OF_EACH_CLIP = 60
+SECONDS = 30
+MAX_DROPPED_PERCENT = 0.5
 
 
-def measure(video, cameras):
+def measure(video, cameras, checkout=ROOT):
+    with VideoFile(video) as file:
+        key_frames = file.frame_count // FPS
     with tempfile.TemporaryDirectory() as folder, MediaMtx(Path(folder)) as server, Receiver() as receiver:
-        server.publish(video)
-        sources = [{"name": f"camera-{number}", "source": server.url()} for number in range(cameras)]
+        names = [f"camera-{number}" for number in range(cameras)]
+        for number, name in enumerate(names):
+            server.publish(video, name, skipped=FPS * (number * key_frames // cameras))
+        sources = [{"name": name, "source": server.url(name)} for name in names]
         with RunningDaemon(
             folder,
+            checkout=checkout,
             cameras=sources,
             console={"listen": "127.0.0.1:0"},
             self_test={},
@@ -75,6 +82,16 @@ def measure(video, cameras):
     }
 
 
+def most_cameras(video, checkout):
+    """By bisection, between 4 and 20 for each core."""
+    carried, too_many = (count * len(os.sched_getaffinity(0)) for count in (4, 20))
+    while too_many - carried > 1:
+        run = measure(video, cameras := (carried + too_many) // 2, checkout)
+        print(json.dumps({"checkout": checkout, **run}), flush=True)
+        carried, too_many = (cameras, too_many) if run["dropped_percent"] < MAX_DROPPED_PERCENT else (carried, cameras)
+    return carried
+
+
 def main():
     folder, wanted = Path(sys.argv[1]), sys.argv[2:] or ["one", "sixteen", "1080p", "overload"]
     small, runs = joined(folder, each=FRAMES_OF_EACH_CLIP), {}
@@ -95,6 +112,8 @@ def main():
     if "overload" in wanted:
         carried = 16 * len(os.sched_getaffinity(0)) / runs["sixteen"]["cores"]
         run("overload", small, math.ceil(2 * carried))
+    for checkout in filter(os.path.isdir, wanted):
+        print(json.dumps({"checkout": checkout, "most_cameras": most_cameras(small, checkout)}), flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python -m scripts.benchmarks.scan LABELLED_VIDEO_FOLDER
 
-The clips are fitted to 640x480, encoded at 1.5 Mbit/s and joined. The scan's CPU time is the whole process's, start-up
+The road clips are fitted to one size, encoded and joined. The scan's CPU time is the whole process's, start-up
 included; decoding is PyAV's loop on one thread, without start-up.
 """
 
@@ -24,6 +24,8 @@ from lprd.pipeline.workers import WorkerPool
 from scripts.benchmarks.speed_material import joined
 
 ROUNDS = 3
+# The size, the bit rate and the frames of each clip.
+LARGE = ((1920, 1080), 6_000_000, 60), ((3840, 2160), 16_000_000, 60)
 
 
 def decoding_seconds(path):
@@ -60,8 +62,7 @@ def frames_a_second(video, recognizer, workers):
         return scan.counts.read / (time.perf_counter() - start)
 
 
-def main():
-    path = joined(Path(sys.argv[1]))
+def compare(path):
     runs = [(*decoding_seconds(path), scan_seconds(path)) for _ in range(ROUNDS)]
     decoding, frames, scanning = map(min, zip(*runs, strict=True))
     figures = {
@@ -71,8 +72,13 @@ def main():
         "scan_over_decoding": scanning / decoding,
         "every_frame_over_decoding": scan_seconds(path, "--every-frame") / decoding,
     }
-    print(json.dumps({name: round(value, 2) for name, value in figures.items()}), flush=True)
+    print(json.dumps({"video": path.name} | {name: round(value, 2) for name, value in figures.items()}), flush=True)
 
+
+def main():
+    compare(path := joined(Path(sys.argv[1])))
+    for size, bit_rate, each in LARGE:
+        compare(joined(Path(sys.argv[1]), size, bit_rate, each))
     recognizer = Recognizer()
     with Decoded(path) as video:
         runs = [[frames_a_second(video, recognizer, workers) for workers in (1, 2)] for _ in range(ROUNDS)]

@@ -12,11 +12,17 @@ CACHE = Path(__file__).parents[2] / "build" / "speed"
 FPS = 30
 
 
+def road_clips(folder: Path) -> list[Path]:
+    """Those of a labelled folder, without the Delft ones: they are close-ups of parked cars."""
+    names = (json.loads(line)["video"] for line in (folder / "labels.jsonl").read_text().splitlines())
+    return [folder / name for name in names if not name.startswith("delft")]
+
+
 def joined(folder: Path, size: tuple[int, int] = (640, 480), bit_rate: int = 1_500_000, each: int = 10**9) -> Path:
-    """The first `each` frames of every clip in a labelled folder, fitted to `size` and joined into one file."""
-    path = CACHE / f"{folder.name}-{size[0]}x{size[1]}-{bit_rate}-{each}.mp4"
+    """The first `each` frames of every road clip, fitted to `size` and joined into one file."""
+    path = CACHE / f"{folder.name}-roads-{size[0]}x{size[1]}-{bit_rate}-{each}.mp4"
     if not path.exists():
-        clips = [folder / json.loads(line)["video"] for line in (folder / "labels.jsonl").read_text().splitlines()]
+        clips = road_clips(folder)
         encode(path, (picture for clip in clips for picture in _fitted(clip, size, each)), size, bit_rate)
     return path
 

@@ -29,7 +29,8 @@ class Metrics:
 
 
 class RunningDaemon:
-    def __init__(self, folder, environment=None, **config):
+    def __init__(self, folder, environment=None, checkout=ROOT, **config):
+        self.checkout = checkout
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
@@ -52,7 +53,9 @@ class RunningDaemon:
     def start(self, wait=True):
         command = [sys.executable, "-m", "lprd", "run", "--json", "--config", self.config_path]
         with (self.folder / "stdout").open("ab") as stdout, (self.folder / "stderr").open("ab") as stderr:
-            self.process = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=self.environment, cwd=ROOT)
+            self.process = subprocess.Popen(
+                command, stdout=stdout, stderr=stderr, env=self.environment, cwd=self.checkout
+            )
         if wait:
             wait_until(lambda: self.process.poll() is not None or is_listening(self.port), "lprd to listen", 60)
             assert self.process.poll() is None, self.log

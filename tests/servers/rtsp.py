@@ -49,8 +49,8 @@ class MediaMtx(Server):
     def url(self, name="camera"):
         return f"rtsp://127.0.0.1:{self.port}/{name}"
 
-    def publish(self, video, name="camera", *, speed=1.0):
-        publisher = Publisher(video, self.url(name), speed)
+    def publish(self, video, name="camera", *, speed=1.0, skipped=0):
+        publisher = Publisher(video, self.url(name), speed, skipped)
         self.publishers.append(publisher)
         publisher.start()
         wait_until(publisher.connected.is_set, "the stream to be published")
@@ -65,11 +65,13 @@ class MediaMtx(Server):
 class Publisher(threading.Thread):
     """Loops a video's packets at their own pace, without encoding, and reconnects as a camera's uplink would."""
 
-    def __init__(self, video, url, speed=1.0):
+    def __init__(self, video, url, speed=1.0, skipped=0):
+        """The first round leaves out `skipped` frames."""
         super().__init__(daemon=True)
         self.video = video
         self.url = url
         self.speed = speed
+        self.skipped = skipped
         self.connected = threading.Event()
         # While this is set the connection stays open and no frame is sent.
         self.paused = threading.Event()
@@ -103,9 +105,10 @@ class Publisher(threading.Thread):
             length = len(packets) * step
             output.start_encoding()
             self.connected.set()
-            offset, started = -packets[0][2], time.monotonic()
+            first = self.skipped
+            offset, started = -packets[first][2], time.monotonic()
             while True:
-                for data, pts, dts in packets:
+                for data, pts, dts in packets[first:]:
                     due = started + float((dts + offset) * time_base) / self.speed
                     if self._stopping.wait(due - time.monotonic()):
                         return
@@ -115,4 +118,4 @@ class Publisher(threading.Thread):
                         packet.pts, packet.dts = pts + offset, dts + offset
                         output.mux(packet)
                         self.sent += 1
-                offset += length
+                offset, first = offset + length, 0
