@@ -30,6 +30,11 @@ class Models:
             return self.folder / name
         return SHIPPED / name
 
+    def beside(self, name: str, main: str) -> Path | None:
+        """None if the site has its own `main` model but not this one, which then lacks what the site has taught."""
+        path = self.path(name)
+        return None if path.parent == SHIPPED != self.path(main).parent else path
+
     def arrays(self, name: str, keys: Iterable[str]) -> dict[str, NDArray[Any]]:
         path = self.path(name)
         try:

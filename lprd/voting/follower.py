@@ -13,7 +13,7 @@ from lprd.voting.tally import weight_of
 FIRST_READ = 4
 MAX_READS = 10
 # Frames add nothing once the stack is worth this many of them. They do again if the plate comes nearer.
-FULL_DEPTH = 100
+FULL_DEPTH = 50
 # The share of new weight that is worth a last read.
 WORTH_A_LAST_READ = 0.1
 # Reads in a row that do not fit the stack, after which it begins anew: the plate has turned, or was half seen at first.

@@ -12,11 +12,11 @@ from lprd.recognition.models import Models
 from lprd.recognition.networks import reader
 from lprd.synthetic.faces import Faces
 from lprd.training.networks.examples import Example
-from lprd.training.networks.export import export, load_weights
+from lprd.training.networks.export import load_weights
 from lprd.training.networks.fitting import Schedule, fit
-from lprd.training.networks.layers import Network, reader_network
-from lprd.training.networks.reader_task import ReaderTask, TextRow, row_patches, text_rows
-from lprd.values import COLUMNS, Floats
+from lprd.training.networks.layers import reader_network
+from lprd.training.networks.reader_task import ReaderTask, TextRow, text_rows
+from lprd.values import Floats
 from scripts.models.fused_examples import Subjects, fused_examples
 
 SCHEDULE = Schedule(12_000, 1e-3, cooling=0.8)
@@ -24,6 +24,8 @@ HELD_ASIDE = 2000
 
 
 class FusedReaderTask(ReaderTask):
+    model = fused.MODEL
+
     def __init__(self, rng: np.random.Generator, subjects: Subjects, held_aside: list[Example], pool: int) -> None:
         decoys: list[TextRow] = []
         self._rows = _rows(fused_examples(rng, subjects), decoys)
@@ -35,9 +37,6 @@ class FusedReaderTask(ReaderTask):
     def _miscut(self, quads: Floats) -> Floats:
         """The corners are the mean of many frames', and so err less than one frame's."""
         return quads + np.float32(0.6) * (super()._miscut(quads) - quads)
-
-    def export(self, network: Network, out: Path) -> None:
-        export(network, out / fused.MODEL, row_patches(self._pool.draw(512)), softmax=COLUMNS)
 
 
 def _rows(examples: Iterator[Example], decoys: list[TextRow]) -> Iterator[TextRow]:
@@ -52,7 +51,6 @@ def train_fused_reader(data: Path, faces: Faces, out: Path, seed: int, checkpoin
     """Starts from the reader in `out`, or else from the shipped one. Run again, it resumes from its checkpoint."""
     torch.manual_seed(seed)
     rng, models = np.random.default_rng(seed), Models(out)
-    checkpoints.mkdir(parents=True, exist_ok=True)
     held_aside = list(itertools.islice(fused_examples(rng, Subjects.load(data, "tune", faces, models)), HELD_ASIDE))
     subjects = Subjects.load(data, "fit", faces, models)
     task = FusedReaderTask(rng, subjects, held_aside, pool=100_000)

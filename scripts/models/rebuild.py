@@ -9,14 +9,17 @@ import numpy as np
 from lprd.evaluation.dataset import read_labels
 from lprd.recognition.models import SHIPPED
 from lprd.synthetic.faces import Faces
-from lprd.training.boosting.plates import train_plate_rejecters
+from lprd.training.boosting.plates import prune_plate_rejecters, train_plate_rejecters
 from lprd.training.networks.examples import Studio
 from scripts.models.negri import build_negri
 from scripts.models.plateness import fit_plateness
 from scripts.models.wang_lee import build_wang_lee
 
 # In this order, since the later ones learn from what the Haar cascade lets through.
-MODELS = ("haar", "wang-lee", "negri", "networks", "surroundings", "plateness", "fused", "state", "colour")
+MODELS = (
+    "haar", "pruning", "wang-lee", "negri", "locator", "readers",
+    "surroundings", "plateness", "fused", "state", "colour"
+)  # fmt: skip
 
 
 def main() -> None:
@@ -26,25 +29,31 @@ def main() -> None:
     parser.add_argument("--fonts", type=Path, nargs="*", default=[], help="folders of fonts")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     parser.add_argument("--checkpoints", type=Path, default=Path("build/checkpoints"), help="the networks resume here")
-    parser.add_argument("--start", type=Path, help="a model folder whose networks are trained onward, briefly")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
 
     out, seed, faces = options.out, options.seed, Faces(options.fonts)
-    out.mkdir(parents=True, exist_ok=True)
+    for folder in (out, options.checkpoints):
+        folder.mkdir(parents=True, exist_ok=True)
     frames, crops, empty = (read_labels(options.data / name, "fit") for name in ("frames", "crops", "empty"))
     if "haar" in options.only:
         train_plate_rejecters(frames + empty, out, seed=seed)
+    if "pruning" in options.only:
+        prune_plate_rejecters(frames, out, seed=seed)
     if "wang-lee" in options.only:
         build_wang_lee(crops, frames + empty, out, seed=seed, faces=faces)
     if "negri" in options.only:
         build_negri(frames, crops, out, seed, faces)
     # Only the networks need PyTorch.
-    if "networks" in options.only:
-        from scripts.models.networks import rebuild
+    if "locator" in options.only:
+        from scripts.models.locator import train_locator
 
-        rebuild(options.data, faces, out, seed, options.checkpoints, options.start)
+        train_locator(options.data, faces, out, seed, options.checkpoints)
+    if "readers" in options.only:
+        from scripts.models.readers import train_readers
+
+        train_readers(options.data, faces, out, seed, options.checkpoints)
     if "surroundings" in options.only:
         from scripts.models.surroundings import train_surroundings
 

@@ -25,7 +25,7 @@ from lprd.training.networks.state_task import (
     rendered_design,
 )
 
-SCHEDULE = Schedule(10_000, 3e-3, cooling=0.7)
+SCHEDULE = Schedule(17_000, 3e-3, cooling=0.7)
 RENDERED, REHEARSED = 2500, 30
 # The other sources have some American plates, whose states are not labelled.
 FOREIGN_SOURCES = ("openlpr", "vrp-vn", "eu-kaggle", "indonesia", "turkey", "romania", "india", "srilanka")
@@ -51,7 +51,6 @@ def train_state(data: Path, faces: Faces, out: Path, seed: int, checkpoints: Pat
     """Run again, it resumes from its checkpoint."""
     torch.manual_seed(seed)
     rng, locator = np.random.default_rng(seed), Locator(Models(out))
-    checkpoints.mkdir(parents=True, exist_ok=True)
     photos = [sample.picture() for sample in read_labels(data / "frames", "fit")[::20]]
     materials = Materials(faces, photos)
     known, held_aside = (designs(read_labels(data / "crops-us", split), locator) for split in ("fit", "tune"))

@@ -177,3 +177,11 @@ def test_reading_leaves_no_telemetry_behind(tmp_path):
 @pytest.mark.parametrize("width", range(160, 300, 20))
 def test_a_part_of_a_large_plate_does_not_stand_for_the_whole(recognizer, width):
     assert texts(recognizer.read(street(("LM68 TRV", 400, 240, width)), video=True)) == ["LM68TRV"]
+
+
+def test_the_quick_reader_changes_no_text_and_a_sites_reader_replaces_it(recognizer, tmp_path):
+    shutil.copy(SHIPPED / "reader.onnx", tmp_path)
+    picture = street(*((f"KD{51 + n} XRE", 110 + 210 * (n % 3), 80 + 150 * (n // 3), 50 + 12 * n) for n in range(9)))
+    both, alone = (each.read(picture) for each in (recognizer, lprd.Recognizer(models=tmp_path)))
+    assert len(texts(both)) == 9 and texts(both) == texts(alone)
+    assert {read.confidence for read in both} != {read.confidence for read in alone}

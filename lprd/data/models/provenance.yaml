@@ -1,11 +1,13 @@
 # How each shipped model was made. docs/model-card.md credits the data, and says what DATA and FONTS hold.
 # After a rebuild, `python -m scripts.models.provenance` writes the new SHA-256 sums.
 
-- command: python -m scripts.models.rebuild DATA/train --only haar --seed 0
-  recipe: Two boosted cascades of Haar-like features, on what the run scan proposes in varied views of the pictures.
+- command: python -m scripts.models.rebuild DATA/train --only haar pruning --seed 0
+  recipe: >-
+    Two boosted cascades of Haar-like features, on what the run scan proposes in varied views of the pictures.
+    They were boosted on the proposals of commit 2118972, and pruned on today's.
   data: the fit split of frames and empty
   sha256:
-    plate_haar.npz: 282b8e39bc3d8c12fb41fa16e53ba9c8ad9cd0c0d9aa5a32d1d5e47044052b05
+    plate_haar.npz: 096dff1f4c6ae9e129d43964a830b8a0199a246238f30dee2ab781c1b56e7a2e
 
 - command: python -m scripts.models.rebuild DATA/train --only wang-lee --fonts FONTS --seed 0
   recipe: Haar rejecters and SVMs for characters, cut from real and rendered plates as the engine cuts them.
@@ -28,16 +30,17 @@
     negri_letters_shapes.npz: 91e92d79cdea248c24acc8240e27c477553e79bcef2cd135c71ddb4d73a5e461
     negri_pattern.npz: 756d4e77a6f84f8ddb6829712df14d45c41a2e65da56e3b58c31fc0cedb2fa64
 
-- command: python -m scripts.models.rebuild DATA/train --only networks --fonts FONTS --seed 0 --start MODELS_OF_2118972
+- command: python -m scripts.models.rebuild DATA/train --only locator readers --fonts FONTS --seed 0
   recipe: >-
     At commit 2118972, from nothing: 115,000 steps for the reader, 150,000 for the locator and 30,000 for the coarse
     detector, which is unchanged since. Then onward, in several runs while the renderer changed: 9,400 steps for the
     reader, by up to four processes that shared its weights, and 8,800 for the locator. The results were moved back
-    towards their start by 30% and 20%.
+    towards their start by 30% and 20%. The quick reader took 28,800 steps from nothing.
   data: the fit split of frames, crops, crops-us and empty; rendered plates and lookalikes
   sha256:
     reader.onnx: 4d7f37f3bf77b353e617d9d1c7662e82c036b985658061046ed8197bbbe2b9e8
     reader-weights.npz: 12158e3a0348f35c2fe12d878bcebad6be954ae5d11d28490c12cc3c9022eef3
+    quick-reader.onnx: 625128f67d9d4fc7dff81ee195baf7aff01fe9731cb87c170e28aa65ba5f7657
     locator.onnx: af42e502c95b1750a02ffbc8753f2f0742e2497e2272de7b8b654168bfee0647
     locator-weights.npz: e7690b044e00514d6ffad5d2c29da85a856fcc6ef46099ead99b0f10cdd6d79d
     glance.onnx: c6234d11bb2b1ae66c6185f123e3453b797f3c8f6ae44a92901fe6db79293bdc
@@ -69,14 +72,14 @@
 
 - command: python -m scripts.models.rebuild DATA/train --only state --fonts FONTS --seed 0
   recipe: >-
-    From nothing, 6,000 steps of 64 plates, put into dealers' frames, bad light and poor cameras. The command takes
-    10,000; this run was stopped early, and its running average was taken.
+    From nothing, in two runs of 6,000 and 10,900 steps of 64 plates, put into dealers' frames, bad light and poor
+    cameras.
     `python -m scripts.models.calibrate_state DATA/train` then fits the constants in recognition/attributes/state.py.
   data: the fit split of crops-us; as unknown designs, the fit split of crops, coloured, and rendered plates
   sha256:
-    state.onnx: 4a3ac9b1119b18b6904f9d37c2f5a05075c76b4c2b6ecefb83cb106a7a9055ee
-    state-features.npz: 9220c436e745569f8fe5eadfa2152461e3948a8b9cb15138ffc75ee8ad40c727
-    state-weights.npz: 75fc5689cede6e9b1adef43ce1c90dd456fafa6b09ead59198ade94ea85c32b5
+    state.onnx: 8f08446a8d9a610350154f67b890baba7f4b56e044fe9550025c412bf0b5e925
+    state-features.npz: 320c9f1bb871ff30f728d383802caa80f5f9fbc6864cbf220cd98a2b374e8760
+    state-weights.npz: 4c740292e1cd528088f08567ba81c4cbdaaf1b243d59fc4cb7439a6ad33b8716
 
 - command: python -m scripts.models.rebuild DATA/train --only colour --seed 0
   recipe: Two small classifiers, on quantiles of 18,000 grey photographs of vehicles that were given paint, lamps and light.

@@ -25,7 +25,7 @@ SIZE_POWER = 5
 # Frame pixels to one of the fused picture. A larger plate would alias, and is as legible in one frame.
 MAX_SCALE = 1.6
 # The radius is in frame pixels.
-UNSHARP_RADIUS, UNSHARP_AMOUNT = 0.6, 1.5
+UNSHARP_RADIUS, UNSHARP_AMOUNT = 0.6, 2.6
 _CENTRE = np.array(SHAPE[::-1]) / 2
 
 
@@ -80,7 +80,8 @@ class FrameStack:
         # OpenCV counts from pixel centres.
         warp = self.pose.copy()
         warp[:, 2] += warp[:, :2] @ (0.5 - _CENTRE) - 0.5
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        # Cubic takes four times as long. Over many frames, linear only adds a blur that `picture` takes out.
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         enlarged = cv2.warpAffine(luma, warp, SHAPE[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
         scale = self.scale
         self.frames += 1

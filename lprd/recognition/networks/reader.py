@@ -1,7 +1,6 @@
 """Reads each rectified text row, and keeps the probabilities of its characters."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +16,17 @@ from lprd.recognition.networks.unstacking import unstack, with_stack_odds
 from lprd.recognition.stages import RawRead, Regions, Scene
 from lprd.values import COLUMNS, Box, Floats, Slots
 
-MODEL = "reader.onnx"
+MODEL, QUICK_MODEL = "reader.onnx", "quick-reader.onnx"
 STEPS = geometry.READER_SHAPE[1] // 4
 # After the alphabet's columns, two logits: that the row is a plate's, and that this step's character is a stacked one.
 PLATE_LOGIT, STACKED, OUTPUTS = COLUMNS, COLUMNS + 1, COLUMNS + 2
 # The reader in an older model folder lacks the last output.
 OUTPUT_SHAPES = (STEPS, OUTPUTS), (STEPS, OUTPUTS - 1)
 
+# The quick reader's read stands where its certainty and its plateness reach the first, or that is under the second.
+_QUICK_SURE, _QUICK_NO_PLATE = 0.98, 0.05
+# In pixels. It is seldom sure of a narrower plate.
+_QUICK_WIDTH = 48
 # A read whose certainty lies between these is read again from other crops: below, nothing would help.
 _HOPELESS, _SURE = 0.05, 0.9
 _MAX_RECROPS = 3
@@ -57,7 +60,7 @@ class _Rows(NamedTuple):
     plate_logit: float
     # Whether each character is a stacked one.
     stacked: tuple[bool, ...]
-    steps: list[Floats]
+    steps: Sequence[Floats]
 
 
 class RowReader:
@@ -66,6 +69,8 @@ class RowReader:
 
     def __init__(self, models: Models) -> None:
         self._network = load_network(models.path(MODEL), geometry.READER_SHAPE, *OUTPUT_SHAPES)
+        quick = models.beside(QUICK_MODEL, MODEL)
+        self._quick_network = quick and load_network(quick, geometry.READER_SHAPE, OUTPUT_SHAPES[0])
         self._plateness, self._surroundings = Plateness.load(models), surroundings.Surroundings(models)
 
     def read(self, scene: Scene, regions: Regions) -> list[RawRead]:
@@ -80,9 +85,9 @@ class RowReader:
         else:
             plates, scores = regions.rows, regions.scores.tolist()
         recrops, temperature = (0, 1.0) if scene.video else (_MAX_RECROPS, _STILL_TEMPERATURE)
-        for rows, sides, score, (slots, plate_logit, stacked, steps) in zip(
-            plates, regions.boxes.tolist(), scores, map(_interpreted, self._infer(scene, plates)), strict=True
-        ):
+        for rows, sides, score in zip(plates, regions.boxes.tolist(), scores, strict=True):
+            box = Box(*map(round, sides))
+            slots, plate_logit, stacked, steps = self._first_read(scene, rows, box, score)
             sureness = certainty(slots)
             may_be_stacked = any(stacked) or (bool(stacked) and sureness < _SURE_OF_STACK)
             if may_be_stacked and (spread := self._unstack(scene, rows[0], steps[0])):
@@ -92,7 +97,6 @@ class RowReader:
                 if (scene.cropped or score > 0) and recrops > 0 and certainty(slots) > _HOPELESS:
                     slots = self._recrop(scene, rows, slots)
                     recrops -= 1
-            box = Box(*map(round, sides))
             clues = clues_of(score, plate_logit, slots, 0.0)
             plateness = 1.0 if scene.cropped else self._plateness.of(clues)
             if plateness < self.sure_plateness:
@@ -100,10 +104,16 @@ class RowReader:
                 plateness = self._plateness.of(clues)
             yield RawRead(box, slots, plateness, _is_cut(scene, rows, slots), stacked, steps, rows, temperature), clues
 
-    def _infer(self, scene: Scene, plates: Sequence[Floats]) -> Iterator[list[Floats]]:
-        """For each plate, the network's outputs for each of its rows."""
-        outputs = iter(self._network.infer(scene.luma, scene.search, geometry.reading_crops(_joined(plates))))
-        return (list(islice(outputs, len(rows))) for rows in plates)
+    def _first_read(self, scene: Scene, rows: Floats, box: Box, score: float) -> _Rows:
+        """The quick reader's, if it leaves no doubt either way."""
+        crops = geometry.reading_crops(rows)
+        if self._quick_network and (box.width > _QUICK_WIDTH or score < 0):
+            quick = _interpreted(self._quick_network.infer(scene.luma, scene.search, crops))
+            plateness = 1.0 if scene.cropped else self._plateness.of(clues_of(score, quick.plate_logit, quick.slots, 0))
+            is_sure = min(certainty(quick.slots), plateness) >= _QUICK_SURE and not any(quick.stacked)
+            if is_sure or plateness < _QUICK_NO_PLATE:
+                return quick
+        return _interpreted(self._network.infer(scene.luma, scene.search, crops))
 
     def _unstack(self, scene: Scene, row: Floats, steps: Floats) -> tuple[Slots, tuple[bool, ...]] | None:
         """The slots and marks that come of also reading the row with its stacks spread out, if that reads clearly."""
@@ -120,7 +130,9 @@ class RowReader:
     def _recrop(self, scene: Scene, rows: Floats, slots: Slots) -> Slots:
         """The mean of several cuts, in which the clearer ones count for more."""
         total = certainty(slots)
-        for steps in self._infer(scene, [geometry.from_frame(rows, recrop) for recrop in _RECROPS]):
+        for recrop in _RECROPS:
+            crops = geometry.reading_crops(geometry.from_frame(rows, recrop))
+            steps = self._network.infer(scene.luma, scene.search, crops)
             other = _interpreted([_doubting_stacks(each) for each in steps]).slots
             if len(other):
                 weight = certainty(other)
@@ -129,7 +141,8 @@ class RowReader:
         return slots
 
 
-def _interpreted(steps: list[Floats]) -> _Rows:
+def _interpreted(rows: Iterable[Floats]) -> _Rows:
+    steps = list(rows)
     votes = [vote for each in steps for vote in each[:, PLATE_LOGIT].tolist()]
     slots = _joined([to_slots(each[:, :COLUMNS]) for each in steps])
     # Only plates of one row have stacks.

@@ -23,7 +23,7 @@ from lprd.values import Box, Floats, Picture
 Item = TypeVar("Item")
 
 # The shares of plates that are seen from afar in video, and in too much light.
-_DISTANT, _DAZZLED = 0.25, 0.08
+_DISTANT, _DAZZLED = 0.22, 0.11
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +122,7 @@ def cropped(example: Example, beside: float, above: float) -> Example:
 class Studio:
     """Renders plates and lookalikes into real pictures from which the plates have been wiped."""
 
-    stacked_share = 0.1
+    stacked_share = 0.12
 
     def __init__(self, frames: Iterable[Sample], faces: Faces) -> None:
         self.backdrops = []

@@ -80,6 +80,18 @@ def reader_network() -> Network:
     return Network(shapes, reader.OUTPUTS)
 
 
+def quick_reader_network() -> Network:
+    """The reader's outputs at a quarter of its cost, for the plates that are easy."""
+    shapes = [
+        Shape(16, (4, 4), (2, 2)),
+        Shape(32, stride=(2, 2)),
+        Shape(64, stride=(2, 1)),
+        Shape(96, (4, 3), padding=(0, 1)),
+        *(_along(96, dilation) for dilation in (1, 2, 4)),
+    ]
+    return Network(shapes, reader.OUTPUTS)
+
+
 def locator_network() -> Network:
     """Its outputs: is it a plate, has it two rows, and the corners of the only, the upper and the lower row."""
     shapes = [

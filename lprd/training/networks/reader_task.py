@@ -61,6 +61,10 @@ def row_patches(rows: Sequence[TextRow]) -> Floats:
 
 
 class ReaderTask:
+    model = reader.MODEL
+    # How often each rendered row is learnt from.
+    uses = 8
+
     def __init__(
         self,
         rng: np.random.Generator,
@@ -74,7 +78,7 @@ class ReaderTask:
         self._rng, self._studio, self._real_share = rng, studio, real_share
         self._decoys = decoys
         self._real = balanced([example for example in real if example.precision and text_rows(example)])
-        self._pool = Pool(rng, self._make, uses=8, size=pool)
+        self._pool = Pool(rng, self._make, uses=self.uses, size=pool)
         fixed = np.random.default_rng(0)
         rendered = [row for _ in range(pool // 60) for row in text_rows(studio.plate(fixed, 0.2))]
         self._checks = {
@@ -146,7 +150,7 @@ class ReaderTask:
         return ", ".join(report)
 
     def export(self, network: Network, out: Path) -> None:
-        export(network, out / reader.MODEL, row_patches(self._pool.draw(512)), softmax=COLUMNS)
+        export(network, out / self.model, row_patches(self._pool.draw(512)), softmax=COLUMNS)
 
 
 def _ctc_losses(steps: Tensor, texts: Sequence[Sequence[int]]) -> Tensor:
