@@ -85,5 +85,5 @@ def _car(rng: np.random.Generator, journey: Journey) -> Car:
     number = plate.picture[top:bottom, left:right].copy()
     cv2.normalize(number, number, 15, PLATE_GROUND, cv2.NORM_MINMAX)
     picture = np.pad(number, ((7, 7), (10, 10)), constant_values=PLATE_GROUND)
-    pipeline = -1.2 if journey.oncoming else 1.2
-    return Car(RenderedPlate(picture, np.full_like(picture, 255), ()), 0.56, journey.colour, pipeline, journey.oncoming)
+    lane = -1.2 if journey.oncoming else 1.2
+    return Car(RenderedPlate(picture, np.full_like(picture, 255), ()), 0.56, journey.colour, lane, journey.oncoming)

@@ -29,7 +29,7 @@ class Car:
     plate: RenderedPlate
     plate_width: float
     colour: Colour
-    pipeline: float
+    lane: float
     oncoming: bool
 
 
@@ -89,7 +89,7 @@ def _draw_tree(picture: Picture, rng: np.random.Generator, x: float, z: float) -
 
 def draw_car(picture: Picture, car: Car, z: float) -> None:
     """`z` is the distance of its nearer end. Far parts are drawn first."""
-    x, inner = car.pipeline, -np.sign(car.pipeline)
+    x, inner = car.lane, -np.sign(car.lane)
 
     def pane(half: float, up: float, back: float, far_half: float, far_up: float, far_back: float) -> list[Point]:
         near, far = z + back, z + far_back
@@ -119,7 +119,7 @@ def draw_car(picture: Picture, car: Car, z: float) -> None:
 
 
 def _draw_end(picture: Picture, car: Car, z: float) -> None:
-    x, plate_middle = car.pipeline, 0.5 if car.oncoming else 0.62
+    x, plate_middle = car.lane, 0.5 if car.oncoming else 0.62
     fill(picture, oval(x, 0.57, z, 0.88, 0.33, 4), car.colour)
     fill(picture, oval(x, 0.3, z, 0.8, 0.07, 4), TRIM)
     if car.oncoming:

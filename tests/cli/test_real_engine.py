@@ -73,6 +73,7 @@ def test_the_demo_prints_each_vehicle_and_one_alert_and_ends(cli):
     assert outcome.status == 0
     assert [record["text"] for record in outcome.records if record["type"] == "alert"] == ["7KXR492"]
     shown = [record for record in outcome.records if record["hits"]]
+    assert {record["colour"] for record in shown} - {None} == {"red"}
     # Its last frames are its largest, and their plate is cut by the bottom edge.
     assert len(shown) > 1 and all(Box(*each["box"]).is_clear_of_edges(each["frame_size"][::-1]) for each in shown)
     passes = {record["text"] for record in outcome.records if record["type"] == "pass"}

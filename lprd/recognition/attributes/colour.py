@@ -15,8 +15,9 @@ COLOURS: tuple[Colour, ...] = get_args(Colour)
 ARRAYS = ("hidden", "hidden_bias", "output", "output_bias")
 
 MIN_CONFIDENCE = 0.5
-_MAX_LAMP_SHARE = 0.3
-_NOT_WARM = np.array([0 if name in ("red", "brown", "yellow") else 5 for name in COLOURS], np.float32)
+# Lamps seldom cover more than this share. Each tenth beyond it takes 5 from the logits of the cool colours.
+_LAMP_SHARE = 0.1
+_NOT_WARM = np.array([0 if name in ("red", "brown", "yellow") else 50 for name in COLOURS], np.float32)
 # In levels. Less than this is the noise of a codec.
 _MIN_CHROMA = 2.5
 
@@ -35,9 +36,8 @@ class ColourClassifier:
         # A picture without detail may be night through a hazy windscreen, but not if the surroundings are light.
         if night > day and features[SURROUNDINGS] < DAYLIGHT:
             return None
-        # Lamps never cover so much, whereas a pale bumper or the road may outweigh red paint in the quantiles.
-        logits = _classify(features[PAINT], *self._paint)
-        return logits - _NOT_WARM if features[WARM_SHARE] > _MAX_LAMP_SHARE else logits
+        # A pale bumper or the road may outweigh red paint in the quantiles.
+        return _classify(features[PAINT], *self._paint) - _NOT_WARM * max(float(features[WARM_SHARE]) - _LAMP_SHARE, 0)
 
 
 def _classify(features: Floats, hidden: Floats, hidden_bias: Floats, output: Floats, output_bias: Floats) -> Floats:
