@@ -22,11 +22,11 @@ cdef enum:
     MAX_IN_VIDEO = 16
 
 # Logits. A rough crop only has to be worth a closer one.
-cdef float MIN_COARSE_SCORE = -2, PLATE = -1
+cdef float MIN_COARSE_SCORE = -3, PLATE = -1
 # The text of a plate that is 30 pixels wide is wider than this.
 cdef float MIN_WIDTH = 17
-# A detection that overlaps the last one this much has settled. In video the vote makes up for a rougher one.
-cdef float SETTLED = 0.86, SETTLED_IN_VIDEO = 0.7
+# A detection that overlaps the last one this much has settled.
+cdef float SETTLED = 0.7
 # A part of a plate, or one of its rows, also looks like a plate: among likely detections, the larger one wins.
 cdef float MAX_COUNTED_SCORE = 5, WIDTH_MERIT = 10
 # What is under this share of a larger detection is no part of its text, and must not be lost to it.
@@ -135,7 +135,6 @@ cdef Py_ssize_t detect_coarse(
 
 cdef Py_ssize_t refine(Network network, Search* search, Py_ssize_t count) except -1 nogil:
     """Returns how many plates have settled."""
-    cdef float enough = SETTLED_IN_VIDEO if search.video else SETTLED
     cdef Py_ssize_t refinement, index, moving, settled = 0
     cdef Detection detection
     for refinement in range(1, MAX_REFINEMENTS + 1):
@@ -152,15 +151,15 @@ cdef Py_ssize_t refine(Network network, Search* search, Py_ssize_t count) except
                 search.crops + 4 * index, search.outputs + OUTPUTS * index, search.cropped, &detection
             ):
                 continue
-            if refinement < MAX_REFINEMENTS and overlap(&detection, search.moving + index) < enough:
+            if refinement < MAX_REFINEMENTS and overlap(&detection, search.moving + index) < SETTLED:
                 search.moving[moving] = detection
                 moving += 1
             elif search.cropped or detection.score > PLATE:
                 search.settled[settled] = detection
                 settled += 1
-        moving, count = non_maximum_suppression(search.moving, moving, enough), 0
+        moving, count = non_maximum_suppression(search.moving, moving, SETTLED), 0
         for index in range(moving):
-            if not repeats(search.moving + index, search.settled, settled, enough):
+            if not repeats(search.moving + index, search.settled, settled, SETTLED):
                 search.moving[count] = search.moving[index]
                 count += 1
     settled = non_maximum_suppression(search.settled, settled, MIN_PART)

@@ -33,18 +33,18 @@
 - command: python -m scripts.models.rebuild DATA/train --only locator readers --fonts FONTS --seed 0
   recipe: >-
     At commit 2118972, from nothing: 115,000 steps for the reader, 150,000 for the locator and 30,000 for the coarse
-    detector, which is unchanged since. Then onward, in several runs while the renderer changed: 9,400 steps for the
-    reader, by up to four processes that shared its weights, and 8,800 for the locator. The results were moved back
-    towards their start by 30% and 20%. The quick reader took 28,800 steps from nothing.
+    detector. Then onward, in several runs while the renderer changed: 46,200 steps for the reader, 51,900 for the
+    locator and 29,500 for the coarse detector. After each run, the first two were moved about a third of the way back
+    towards its start, which reads ordinary plates better. The quick reader took 28,800 steps from nothing.
   data: the fit split of frames, crops, crops-us and empty; rendered plates and lookalikes
   sha256:
-    reader.onnx: 4d7f37f3bf77b353e617d9d1c7662e82c036b985658061046ed8197bbbe2b9e8
-    reader-weights.npz: 12158e3a0348f35c2fe12d878bcebad6be954ae5d11d28490c12cc3c9022eef3
+    reader.onnx: c53a481a5c9bd5c4ea01efc2bba4458b2a97d2c0acd92d1a2daf6de7e4f94632
+    reader-weights.npz: aeb9f462145faed37a9c50518a878e810432b2ad8998726756abdd15613692b1
     quick-reader.onnx: 625128f67d9d4fc7dff81ee195baf7aff01fe9731cb87c170e28aa65ba5f7657
-    locator.onnx: af42e502c95b1750a02ffbc8753f2f0742e2497e2272de7b8b654168bfee0647
-    locator-weights.npz: e7690b044e00514d6ffad5d2c29da85a856fcc6ef46099ead99b0f10cdd6d79d
-    glance.onnx: c6234d11bb2b1ae66c6185f123e3453b797f3c8f6ae44a92901fe6db79293bdc
-    glance-weights.npz: 118561e036b676d286f8652bc64f151a5ca86fd101c6bd69c06db6fe3243fa9e
+    locator.onnx: dc4acc33da4a4b6357af480a786922563e25163993d9d4e2020bfb7c716906a2
+    locator-weights.npz: 853395143cb205eac55181f22126eb2682ac39d7601442778ad8633e50f7670b
+    glance.onnx: c567b6c032fb1dd1c28d14a2405a5764a79f15089559f435bcbd662c52ba4a08
+    glance-weights.npz: 36059e9548d6ffe02c4a7ea778267116a0a5424c1b8d1b1dabb5c157a3166300
 
 - command: python -m scripts.models.rebuild DATA/train --only surroundings --seed 0
   recipe: From nothing, 4,000 steps of 192 views, to tell the places of plates from all others.
@@ -57,7 +57,7 @@
   recipe: Logistic regression on the clues that the networks above give.
   data: the tune split of frames and empty; rendered plates and lookalikes
   sha256:
-    plateness.npz: ac1f0c2db2882324675aa15c97d816b663ae1d0c8477eaa10b0473ac85a8110a
+    plateness.npz: 2741b44bf344af4c09cef007eb111044cf36d3de695094de6ddb2e3e3e926072
 
 - command: python -m scripts.models.rebuild DATA/train --only fused --fonts FONTS --seed 0
   recipe: >-

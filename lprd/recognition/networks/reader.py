@@ -24,12 +24,14 @@ PLATE_LOGIT, STACKED, OUTPUTS = COLUMNS, COLUMNS + 1, COLUMNS + 2
 OUTPUT_SHAPES = (STEPS, OUTPUTS), (STEPS, OUTPUTS - 1)
 
 # The quick reader's read stands where its certainty and its plateness reach the first, or that is under the second.
-_QUICK_SURE, _QUICK_NO_PLATE = 0.98, 0.05
+_QUICK_SURE, _QUICK_NO_PLATE = 0.95, 0.05
 # In pixels. It is seldom sure of a narrower plate.
 _QUICK_WIDTH = 48
 # A read whose certainty lies between these is read again from other crops: below, nothing would help.
 _HOPELESS, _SURE = 0.05, 0.9
 _MAX_RECROPS = 3
+# In characters, as in India.
+_LONGEST_TWO_ROWS = 11
 # Fitted on held-aside plates, clean and degraded. In video, the vote has its own calibration.
 _STILL_TEMPERATURE = 1.2
 # A row that is less certain than the first is read again with any stacks spread out. That read is dropped if it is less
@@ -42,13 +44,11 @@ _SUSPICION, _DOUBT = 150, 0.2
 _ROOM = 2.5, 2.5, 2.5, 2.5, 2.5, 2.2, 1.0, 0.7, 0.4
 # A picture with less room than this on both sides of the text, in its heights, shows the plate alone on purpose.
 _CLOSE_UP = 1.5
-# Other ways to cut a row, as corners in its own frame: leaning left, leaning right, larger and smaller.
+# Other ways to cut a row, as corners in its own frame: leaning left, and leaning right.
 _RECROPS = np.array(
     [
         [(-1.06, -0.8), (0.96, -0.8), (1.02, 1.05), (-1.0, 1.05)],
         [(-0.96, -1.2), (1.06, -1.2), (1.0, 1.0), (-1.02, 1.0)],
-        geometry.SIGNS * (1.15, 1.08),
-        geometry.SIGNS * (0.9, 0.92),
     ],
     np.float32,
 )
@@ -88,6 +88,9 @@ class RowReader:
         for rows, sides, score in zip(plates, regions.boxes.tolist(), scores, strict=True):
             box = Box(*map(round, sides))
             slots, plate_logit, stacked, steps = self._first_read(scene, rows, box, score)
+            if len(rows) == 2 and (row := _row_beside_date(steps)) is not None:
+                rows = rows[row : row + 1]
+                slots, plate_logit, stacked, steps = _interpreted([steps[row]])
             sureness = certainty(slots)
             may_be_stacked = any(stacked) or (bool(stacked) and sureness < _SURE_OF_STACK)
             if may_be_stacked and (spread := self._unstack(scene, rows[0], steps[0])):
@@ -149,6 +152,14 @@ def _interpreted(rows: Iterable[Floats]) -> _Rows:
     has_marks = len(steps) == 1 and steps[0].shape[1] > STACKED
     stacked = marked(steps[0][:, :COLUMNS], steps[0][:, STACKED]) if has_marks else ()
     return _Rows(slots, sum(votes) / len(votes), stacked, steps)
+
+
+def _row_beside_date(steps: Sequence[Floats]) -> int | None:
+    """Which of two rows is a paper tag's number, if they are too long for one serial and only the other is digits."""
+    counts = [summary(to_slots(each[:, :COLUMNS]))[1:] for each in steps]
+    lettered = [row for row, (characters, digits) in enumerate(counts) if digits < characters]
+    too_long = sum(characters for characters, _ in counts) > _LONGEST_TWO_ROWS
+    return lettered[0] if too_long and len(lettered) == 1 else None
 
 
 def _doubting_stacks(steps: Floats) -> Floats:

@@ -80,7 +80,7 @@ def _ink(picture: Picture, row: Floats) -> tuple[Floats, int, int]:
     strip = geometry.cut(picture, crop, _SHAPE)[0]
     margin = round(_SHAPE[1] * (1 - geometry.sizes(row[None])[0, 0] / geometry.sizes(crop)[0, 0]) / 2)
     margin = min(margin, (_SHAPE[1] - _GAP) // 2)
-    dark, ground, light = np.percentile(strip[_TOP:-_TOP, margin : _SHAPE[1] - margin], (4, 50, 96)).tolist()
+    dark, ground, light = _percentiles(strip[_TOP:-_TOP, margin : _SHAPE[1] - margin], 4, 50, 96)
     # Most of a row is ground, so the ink is on the side that is farther from the median.
     contrast = dark - ground - 1e-3 if ground - dark > light - ground else light - ground + 1e-3
     return (strip - ground) / contrast, margin, _SHAPE[1] - margin
@@ -116,19 +116,25 @@ def _cuts(profile: Floats, count: int) -> tuple[list[int], float]:
         *inner,
         clearest(_TOP + _HEIGHT - _GAP, _TOP + _HEIGHT + _OVERSHOOT),
     ]
-    faintest = min(float(np.median(profile[top:bottom])) for top, bottom in pairwise(cuts))
+    faintest = min(_percentiles(profile[top:bottom], 50)[0] for top, bottom in pairwise(cuts))
     return cuts, float(profile[inner].max().clip(0)) / faintest if faintest > 0.2 else math.inf
 
 
 def _enlarged(character: Floats) -> Floats:
     """As high as the row, in a cell as high as the strip."""
-    character = character - np.percentile(character, 10)
-    character = character / max(float(np.percentile(character, 92)), 0.2)
+    ground, ink = _percentiles(character, 10, 92)
+    character = (character - ground) / max(ink - ground, 0.2)
     lines = np.flatnonzero(character.max(axis=1) > 0.5)
     if len(lines) > 2:
         character = character[lines[0] : lines[-1] + 1]
     width = round(min(max(1.4 * character.shape[1], 0.3 * _HEIGHT), 0.65 * _HEIGHT))
     return np.pad(cv2.resize(character, (width, _HEIGHT), interpolation=cv2.INTER_CUBIC), ((_TOP, _TOP), (_GAP, _GAP)))
+
+
+def _percentiles(values: Floats, *percents: int) -> list[float]:
+    # numpy's own is slower, and imports its masked arrays in the middle of a frame.
+    ordered = np.sort(values, axis=None)
+    return [float(ordered[len(ordered) * percent // 100]) for percent in percents]
 
 
 def _runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """The shipped networks on rendered plates of the kinds that they once misread."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -27,6 +28,14 @@ def test_stacked_characters_are_read_from_the_top_and_marked(recognizer, text):
     plates = (render_plate(np.random.default_rng(seed), text=text, style=PLAIN, worn=False) for seed in range(20))
     reads = [read for plate in plates for read in recognizer.read(plate.picture, cropped=True)]
     assert sum((fold(read.text or ""), read.stacked) == wanted for read in reads) >= 12
+
+
+@pytest.mark.parametrize("rows", [("08-19-28", "T604518"), ("T604518", "08-19-28")])
+def test_a_paper_tags_large_date_is_no_part_of_its_number(recognizer, rows):
+    tag = np.full((110, 220), 235, np.uint8)
+    for text, baseline in zip(rows, (46, 96), strict=True):
+        cv2.putText(tag, text, (14, baseline), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 20, 3)
+    assert [read.text for read in recognizer.read(tag, cropped=True)] == ["T604518"]
 
 
 def test_foliage_speaks_against_a_plate_and_darkness_hardly_does():
