@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t
 
 
 cdef enum:
+    # Work is listed this many items at a time without branching, and then done.
     AT_ONCE = 256
 
 
@@ -39,7 +40,7 @@ cdef inline void join_runs(Run* runs, int32_t count, int32_t stride, bint corner
     """Takes runs in order, with only `start` and `end` set. Joins each with those above that share a column with it,
     or perhaps a corner.
     """
-    cdef int32_t index, upper = 0, lower = 0, found
+    cdef int32_t index, upper = 0, lower = 0, found, upper_ends
     cdef int32_t pairs[AT_ONCE][2]
     cdef Run* run
     for index in range(count):
@@ -55,7 +56,7 @@ cdef inline void join_runs(Run* runs, int32_t count, int32_t stride, bint corner
                 (runs[upper].start + stride < runs[lower].end + corners)
                 & (runs[lower].start < runs[upper].end + stride + corners)
             )
-            index = runs[upper].end + stride <= runs[lower].end
-            upper, lower = upper + index, lower + 1 - index
+            upper_ends = runs[upper].end + stride <= runs[lower].end
+            upper, lower = upper + upper_ends, lower + 1 - upper_ends
         for index in range(found):
             _union(runs, pairs[index][0], pairs[index][1])

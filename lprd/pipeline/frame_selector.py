@@ -32,7 +32,7 @@ class FrameCounts:
 
 class FrameSelector:
     """Unless a plate in view is unsettled, frames between one reading and the next are deferred. If that next
-    reading shows a new plate they are read after all, so a new car loses none of its frames.
+    reading shows a new plate they are read after all, so a new car loses none of its first frames.
 
     Workers only guess which frames will be needed. This decides, and reads any frame that they wrongly left, so the
     result depends neither on timing nor on the number of workers. Only `will_need` may be called from several threads.

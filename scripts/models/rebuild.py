@@ -50,7 +50,8 @@ def main() -> None:
         from scripts.models.locator import train_locator
 
         train_locator(options.data, faces, out, seed, options.checkpoints)
-    if "readers" in options.only:
+    # The locator's training leaves only a draft of the reader.
+    if {"locator", "readers"} & set(options.only):
         from scripts.models.readers import train_readers
 
         train_readers(options.data, faces, out, seed, options.checkpoints)

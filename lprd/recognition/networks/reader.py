@@ -10,6 +10,7 @@ from lprd._ext.ctc import marked, summary
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry, surroundings
+from lprd.recognition.networks.paper_tags import row_beside_date
 from lprd.recognition.networks.plateness import Clues, Plateness, certainty, clues_of
 from lprd.recognition.networks.session import load_network
 from lprd.recognition.networks.unstacking import unstack, with_stack_odds
@@ -25,13 +26,11 @@ OUTPUT_SHAPES = (STEPS, OUTPUTS), (STEPS, OUTPUTS - 1)
 
 # The quick reader's read stands where its certainty and its plateness reach the first, or that is under the second.
 _QUICK_SURE, _QUICK_NO_PLATE = 0.95, 0.05
-# In pixels. It is seldom sure of a narrower plate.
-_QUICK_WIDTH = 48
+# In pixels. The quick reader is seldom sure of so narrow a plate, and no stack on it is legible.
+_NARROW = 48
 # A read whose certainty lies between these is read again from other crops: below, nothing would help.
 _HOPELESS, _SURE = 0.05, 0.9
 _MAX_RECROPS = 3
-# In characters, as in India.
-_LONGEST_TWO_ROWS = 11
 # Fitted on held-aside plates, clean and degraded. In video, the vote has its own calibration.
 _STILL_TEMPERATURE = 1.2
 # A row that is less certain than the first is read again with any stacks spread out. That read is dropped if it is less
@@ -88,12 +87,12 @@ class RowReader:
         for rows, sides, score in zip(plates, regions.boxes.tolist(), scores, strict=True):
             box = Box(*map(round, sides))
             slots, plate_logit, stacked, steps = self._first_read(scene, rows, box, score)
-            if len(rows) == 2 and (row := _row_beside_date(steps)) is not None:
+            if len(rows) == 2 and (row := row_beside_date(steps)) is not None:
                 rows = rows[row : row + 1]
                 slots, plate_logit, stacked, steps = _interpreted([steps[row]])
             sureness = certainty(slots)
             may_be_stacked = any(stacked) or (bool(stacked) and sureness < _SURE_OF_STACK)
-            if may_be_stacked and (spread := self._unstack(scene, rows[0], steps[0])):
+            if may_be_stacked and box.width > _NARROW and (spread := self._unstack(scene, rows[0], steps[0])):
                 slots, stacked = spread
             elif sureness < _SURE:
                 slots, _, stacked, steps = _interpreted([_doubting_stacks(each) for each in steps])
@@ -108,13 +107,13 @@ class RowReader:
             yield RawRead(box, slots, plateness, _is_cut(scene, rows, slots), stacked, steps, rows, temperature), clues
 
     def _first_read(self, scene: Scene, rows: Floats, box: Box, score: float) -> _Rows:
-        """The quick reader's, if it leaves no doubt either way."""
-        crops = geometry.reading_crops(rows)
-        if self._quick_network and (box.width > _QUICK_WIDTH or score < 0):
+        """The quick reader's, if it leaves no doubt either way, or if the plate's fused frames will decide."""
+        crops, narrow = geometry.reading_crops(rows), box.width <= _NARROW
+        if self._quick_network and (scene.video or not narrow or score < 0):
             quick = _interpreted(self._quick_network.infer(scene.luma, scene.search, crops))
             plateness = 1.0 if scene.cropped else self._plateness.of(clues_of(score, quick.plate_logit, quick.slots, 0))
             is_sure = min(certainty(quick.slots), plateness) >= _QUICK_SURE and not any(quick.stacked)
-            if is_sure or plateness < _QUICK_NO_PLATE:
+            if is_sure or plateness < _QUICK_NO_PLATE or (scene.video and narrow):
                 return quick
         return _interpreted(self._network.infer(scene.luma, scene.search, crops))
 
@@ -152,14 +151,6 @@ def _interpreted(rows: Iterable[Floats]) -> _Rows:
     has_marks = len(steps) == 1 and steps[0].shape[1] > STACKED
     stacked = marked(steps[0][:, :COLUMNS], steps[0][:, STACKED]) if has_marks else ()
     return _Rows(slots, sum(votes) / len(votes), stacked, steps)
-
-
-def _row_beside_date(steps: Sequence[Floats]) -> int | None:
-    """Which of two rows is a paper tag's number, if they are too long for one serial and only the other is digits."""
-    counts = [summary(to_slots(each[:, :COLUMNS]))[1:] for each in steps]
-    lettered = [row for row, (characters, digits) in enumerate(counts) if digits < characters]
-    too_long = sum(characters for characters, _ in counts) > _LONGEST_TWO_ROWS
-    return lettered[0] if too_long and len(lettered) == 1 else None
 
 
 def _doubting_stacks(steps: Floats) -> Floats:

@@ -37,13 +37,14 @@ def load_weights(network: Network, models: Models, model: str) -> Network:
     return network.eval()
 
 
-def export(network: Network, path: Path, patches: Floats, *, softmax: int = 0) -> None:
+def export(network: Network, path: Path, patches: Floats, *, softmax: int = 0, trainable: bool = True) -> None:
     """`patches` are typical inputs, from which the range of each layer is measured.
 
-    The first `softmax` outputs become probabilities.
+    The first `softmax` outputs become probabilities. Only a `trainable` model gets its full weights.
     """
     weights = {name: tensor.half() if tensor.dim() == 2 else tensor for name, tensor in network.state_dict().items()}
-    save_arrays(path.with_name(_weights_name(path.name)), {name: tensor.numpy() for name, tensor in weights.items()})
+    if trainable:
+        save_arrays(path.with_name(_weights_name(path.name)), {name: each.numpy() for name, each in weights.items()})
     # The quantiser advises, through the root logger, a step that these plain graphs do not need.
     logging.getLogger().addFilter(_is_not_advice)
     with tempfile.TemporaryDirectory() as folder:

@@ -81,7 +81,7 @@ def reader_network() -> Network:
 
 
 def quick_reader_network() -> Network:
-    """The reader's outputs at a quarter of its cost, for the plates that are easy."""
+    """The reader's outputs at a third of its cost, for the plates that are easy."""
     shapes = [
         Shape(16, (4, 4), (2, 2)),
         Shape(32, stride=(2, 2)),

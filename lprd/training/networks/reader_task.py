@@ -150,7 +150,8 @@ class ReaderTask:
         return ", ".join(report)
 
     def export(self, network: Network, out: Path) -> None:
-        export(network, out / self.model, row_patches(self._pool.draw(512)), softmax=COLUMNS)
+        typical = row_patches(self._pool.draw(512))
+        export(network, out / self.model, typical, softmax=COLUMNS, trainable=self.model == reader.MODEL)
 
 
 def _ctc_losses(steps: Tensor, texts: Sequence[Sequence[int]]) -> Tensor:

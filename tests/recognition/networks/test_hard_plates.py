@@ -6,6 +6,7 @@ import pytest
 
 import lprd
 from lprd.recognition.models import Models
+from lprd.recognition.networks.paper_tags import number_beside_date
 from lprd.recognition.networks.surroundings import Surroundings
 from lprd.recognition.stages import Scene
 from lprd.synthetic.lettering import stacked_places
@@ -36,6 +37,20 @@ def test_a_paper_tags_large_date_is_no_part_of_its_number(recognizer, rows):
     for text, baseline in zip(rows, (46, 96), strict=True):
         cv2.putText(tag, text, (14, baseline), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 20, 3)
     assert [read.text for read in recognizer.read(tag, cropped=True)] == ["T604518"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "number"),
+    [
+        (("AUG192028", "7654321"), 1),
+        (("AUG192028", "1234567"), None),
+        (("DEALER", "1234567"), None),
+        (("59X1", "12345"), None),
+        (("DL10CA", "13356"), None),
+    ],
+)
+def test_a_row_is_left_out_only_if_it_is_plainly_a_date(texts, number):
+    assert number_beside_date(texts) == number
 
 
 def test_foliage_speaks_against_a_plate_and_darkness_hardly_does():
