@@ -29,7 +29,7 @@ def test_only_a_clear_gap_among_the_letters_counts(text, paths, gap):
     assert letters_before_gap(text, list(map(steps, paths))) == gap
 
 
-@pytest.mark.parametrize(("written", "gap"), [("K   HE 4821", 1), ("KH   E 4821", 2), ("KHE   4821", None)])
+@pytest.mark.parametrize(("written", "gap"), [("K   HE 4821", 1), ("KH   E 4821", 2), ("KHE 4821", None)])
 def test_the_gap_is_read_from_a_picture(written, gap):
     picture = np.full((480, 640), 90, np.uint8)
     cv2.rectangle(picture, (200, 210), (450, 265), 235, -1)

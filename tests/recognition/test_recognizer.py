@@ -16,6 +16,7 @@ from lprd.synthetic.ornaments import texture
 from lprd.synthetic.plate import render_plate
 from lprd.synthetic.scene import paste, pose
 from lprd.values import Box, fold
+from tests.scenes import painted_car
 
 LEFT_HALF = [(0, 0), (0.5, 0), (0.5, 1), (0, 1)]
 
@@ -60,8 +61,10 @@ def test_light_on_dark_is_read(recognizer):
 
 
 def test_every_plate_in_a_frame_is_read(recognizer):
-    plates = [(f"KD{51 + n} XRE", 110 + 210 * (n % 3), 60 + 120 * (n // 3), 120) for n in range(12)]
-    assert texts(recognizer.read(street(*plates))) == [fold(text) for text, *_ in plates]
+    numbers = [f"KD{51 + n} XRE" for n in range(12)]
+    cars = [painted_car((60 + 15 * n,) * 3, text)[100:420, 120:520] for n, text in enumerate(numbers)]
+    car_park = np.vstack([np.hstack(cars[first : first + 4]) for first in (0, 4, 8)])
+    assert texts(recognizer.read(car_park)) == [fold(text) for text in numbers]
 
 
 def test_a_large_frame_is_read_at_full_size(recognizer):
