@@ -27,7 +27,7 @@ OUTPUT_SHAPES = (STEPS, OUTPUTS), (STEPS, OUTPUTS - 1)
 # The quick reader's read stands where its certainty and its plateness reach the first, or that is under the second.
 _QUICK_SURE, _QUICK_NO_PLATE = 0.95, 0.05
 # In pixels. The quick reader is seldom sure of so narrow a plate, and no stack on it is legible.
-_NARROW = 48
+_NARROW = 40
 # A read whose certainty lies between these is read again from other crops: below, nothing would help.
 _HOPELESS, _SURE = 0.05, 0.9
 _MAX_RECROPS = 3
