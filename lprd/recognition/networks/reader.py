@@ -28,6 +28,8 @@ OUTPUT_SHAPES = (STEPS, OUTPUTS), (STEPS, OUTPUTS - 1)
 _QUICK_SURE, _QUICK_NO_PLATE = 0.95, 0.05
 # In pixels. The quick reader is seldom sure of so narrow a plate, and no stack on it is legible.
 _NARROW = 40
+# In a frame of video, for the widest plates. This bounds the time that a wall of them can cost.
+_MAX_FULL_READS = 8
 # A read whose certainty lies between these is read again from other crops: below, nothing would help.
 _HOPELESS, _SURE = 0.05, 0.9
 _MAX_RECROPS = 3
@@ -84,9 +86,9 @@ class RowReader:
         else:
             plates, scores = regions.rows, regions.scores.tolist()
         recrops, temperature = (0, 1.0) if scene.video else (_MAX_RECROPS, _STILL_TEMPERATURE)
-        for rows, sides, score in zip(plates, regions.boxes.tolist(), scores, strict=True):
+        for rank, (rows, sides, score) in enumerate(zip(plates, regions.boxes.tolist(), scores, strict=True)):
             box = Box(*map(round, sides))
-            slots, plate_logit, stacked, steps = self._first_read(scene, rows, box, score)
+            slots, plate_logit, stacked, steps = self._first_read(scene, rows, box, score, rank)
             if len(rows) == 2 and (row := row_beside_date(steps)) is not None:
                 rows = rows[row : row + 1]
                 slots, plate_logit, stacked, steps = _interpreted([steps[row]])
@@ -106,14 +108,14 @@ class RowReader:
                 plateness = self._plateness.of(clues)
             yield RawRead(box, slots, plateness, _is_cut(scene, rows, slots), stacked, steps, rows, temperature), clues
 
-    def _first_read(self, scene: Scene, rows: Floats, box: Box, score: float) -> _Rows:
-        """The quick reader's, if it leaves no doubt either way, or if the plate's fused frames will decide."""
+    def _first_read(self, scene: Scene, rows: Floats, box: Box, score: float, rank: int) -> _Rows:
+        """The quick reader's, if it leaves no doubt either way, or if the plate's other frames will decide."""
         crops, narrow = geometry.reading_crops(rows), box.width <= _NARROW
         if self._quick_network and (scene.video or not narrow or score < 0):
             quick = _interpreted(self._quick_network.infer(scene.luma, scene.search, crops))
             plateness = 1.0 if scene.cropped else self._plateness.of(clues_of(score, quick.plate_logit, quick.slots, 0))
             is_sure = min(certainty(quick.slots), plateness) >= _QUICK_SURE and not any(quick.stacked)
-            if is_sure or plateness < _QUICK_NO_PLATE or (scene.video and narrow):
+            if is_sure or plateness < _QUICK_NO_PLATE or (scene.video and (narrow or rank >= _MAX_FULL_READS)):
                 return quick
         return _interpreted(self._network.infer(scene.luma, scene.search, crops))
 
