@@ -3,7 +3,6 @@
 import numpy as np
 
 from lprd._ext.align import blend
-from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.fusion.stack import FrameStack
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry, reader
@@ -11,7 +10,7 @@ from lprd.recognition.networks.locator import Locator
 from lprd.recognition.networks.plateness import Plateness, certainty, clues_of
 from lprd.recognition.networks.session import load_network
 from lprd.recognition.stages import RawRead, Regions, Scene
-from lprd.values import COLUMNS, Box, Floats, Picture, Slots
+from lprd.values import Box, Floats, Picture
 
 MODEL = "fused-reader.onnx"
 # The corners of a blurred row are uncertain, so one whose certainty lies between these is also read larger and smaller.
@@ -31,16 +30,13 @@ class FusedReader:
         found = self._locator.reject(Scene(picture, cropped=True), Regions(text, np.zeros(1, np.float32)))
         if found.rows and len(found.rows[0]) == len(rows):
             rows = (rows + found.rows[0]) / 2
-        slots, plate_logit = self._read_rows(picture, rows)
+        slots, plate_logit, *_ = self._read_rows(picture, rows)
         if _HOPELESS < certainty(slots) < _SURE:
             for count, cut in enumerate(_RECROPS, 2):
-                slots = blend(slots, self._read_rows(picture, geometry.from_frame(rows, cut))[0], 1 / count)
+                slots = blend(slots, self._read_rows(picture, geometry.from_frame(rows, cut)).slots, 1 / count)
         score, box = (float(found.scores[0]), found.boxes[0]) if found.rows else (0.0, text[0])
         clues = clues_of(score, plate_logit, slots, 0.0)
         return RawRead(Box(*map(round, (box * stack.best_scale).tolist())), slots, self._plateness.of(clues))
 
-    def _read_rows(self, picture: Picture, rows: Floats) -> tuple[Slots, float]:
-        """Their slots, and the logit that they are a plate's."""
-        outputs = self._network.infer(picture, picture, geometry.reading_crops(rows))
-        slots = np.concatenate([to_slots(steps[:, :COLUMNS]) for steps in outputs])
-        return slots, float(outputs[..., reader.PLATE_LOGIT].mean())
+    def _read_rows(self, picture: Picture, rows: Floats) -> reader.Rows:
+        return reader.interpreted(self._network.infer(picture, picture, geometry.reading_crops(rows)))

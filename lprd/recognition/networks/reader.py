@@ -28,7 +28,7 @@ OUTPUT_SHAPES = (STEPS, OUTPUTS), (STEPS, OUTPUTS - 1)
 _QUICK_SURE, _QUICK_NO_PLATE = 0.95, 0.05
 # In pixels. The quick reader is seldom sure of so narrow a plate, and no stack on it is legible.
 _NARROW = 40
-# In a frame of video, for the widest plates. This bounds the time that a wall of them can cost.
+# In a frame of video, for the likeliest plates. This bounds the time that a wall of them can cost.
 _MAX_FULL_READS = 8
 # A read whose certainty lies between these is read again from other crops: below, nothing would help.
 _HOPELESS, _SURE = 0.05, 0.9
@@ -55,7 +55,7 @@ _RECROPS = np.array(
 )
 
 
-class _Rows(NamedTuple):
+class Rows(NamedTuple):
     slots: Slots
     # The logit that they are a plate's.
     plate_logit: float
@@ -91,13 +91,13 @@ class RowReader:
             slots, plate_logit, stacked, steps = self._first_read(scene, rows, box, score, rank)
             if len(rows) == 2 and (row := row_beside_date(steps)) is not None:
                 rows = rows[row : row + 1]
-                slots, plate_logit, stacked, steps = _interpreted([steps[row]])
+                slots, plate_logit, stacked, steps = interpreted([steps[row]])
             sureness = certainty(slots)
             may_be_stacked = any(stacked) or (bool(stacked) and sureness < _SURE_OF_STACK)
             if may_be_stacked and box.width > _NARROW and (spread := self._unstack(scene, rows[0], steps[0])):
                 slots, stacked = spread
             elif sureness < _SURE:
-                slots, _, stacked, steps = _interpreted([_doubting_stacks(each) for each in steps])
+                slots, _, stacked, steps = interpreted([_doubting_stacks(each) for each in steps])
                 if (scene.cropped or score > 0) and recrops > 0 and certainty(slots) > _HOPELESS:
                     slots = self._recrop(scene, rows, slots)
                     recrops -= 1
@@ -108,16 +108,16 @@ class RowReader:
                 plateness = self._plateness.of(clues)
             yield RawRead(box, slots, plateness, _is_cut(scene, rows, slots), stacked, steps, rows, temperature), clues
 
-    def _first_read(self, scene: Scene, rows: Floats, box: Box, score: float, rank: int) -> _Rows:
+    def _first_read(self, scene: Scene, rows: Floats, box: Box, score: float, rank: int) -> Rows:
         """The quick reader's, if it leaves no doubt either way, or if the plate's other frames will decide."""
         crops, narrow = geometry.reading_crops(rows), box.width <= _NARROW
         if self._quick_network and (scene.video or not narrow or score < 0):
-            quick = _interpreted(self._quick_network.infer(scene.luma, scene.search, crops))
+            quick = interpreted(self._quick_network.infer(scene.luma, scene.search, crops))
             plateness = 1.0 if scene.cropped else self._plateness.of(clues_of(score, quick.plate_logit, quick.slots, 0))
             is_sure = min(certainty(quick.slots), plateness) >= _QUICK_SURE and not any(quick.stacked)
             if is_sure or plateness < _QUICK_NO_PLATE or (scene.video and (narrow or rank >= _MAX_FULL_READS)):
                 return quick
-        return _interpreted(self._network.infer(scene.luma, scene.search, crops))
+        return interpreted(self._network.infer(scene.luma, scene.search, crops))
 
     def _unstack(self, scene: Scene, row: Floats, steps: Floats) -> tuple[Slots, tuple[bool, ...]] | None:
         """The slots and marks that come of also reading the row with its stacks spread out, if that reads clearly."""
@@ -137,7 +137,7 @@ class RowReader:
         for recrop in _RECROPS:
             crops = geometry.reading_crops(geometry.from_frame(rows, recrop))
             steps = self._network.infer(scene.luma, scene.search, crops)
-            other = _interpreted([_doubting_stacks(each) for each in steps]).slots
+            other = interpreted([_doubting_stacks(each) for each in steps]).slots
             if len(other):
                 weight = certainty(other)
                 total += weight
@@ -145,14 +145,15 @@ class RowReader:
         return slots
 
 
-def _interpreted(rows: Iterable[Floats]) -> _Rows:
+def interpreted(rows: Iterable[Floats]) -> Rows:
+    """Takes any reader's outputs for each row of one plate."""
     steps = list(rows)
     votes = [vote for each in steps for vote in each[:, PLATE_LOGIT].tolist()]
     slots = _joined([to_slots(each[:, :COLUMNS]) for each in steps])
     # Only plates of one row have stacks.
     has_marks = len(steps) == 1 and steps[0].shape[1] > STACKED
     stacked = marked(steps[0][:, :COLUMNS], steps[0][:, STACKED]) if has_marks else ()
-    return _Rows(slots, sum(votes) / len(votes), stacked, steps)
+    return Rows(slots, sum(votes) / len(votes), stacked, steps)
 
 
 def _doubting_stacks(steps: Floats) -> Floats:

@@ -42,8 +42,8 @@ def export(network: Network, path: Path, patches: Floats, *, softmax: int = 0, t
 
     The first `softmax` outputs become probabilities. Only a `trainable` model gets its full weights.
     """
-    weights = {name: tensor.half() if tensor.dim() == 2 else tensor for name, tensor in network.state_dict().items()}
     if trainable:
+        weights = {name: each.half() if each.dim() == 2 else each for name, each in network.state_dict().items()}
         save_arrays(path.with_name(_weights_name(path.name)), {name: each.numpy() for name, each in weights.items()})
     # The quantiser advises, through the root logger, a step that these plain graphs do not need.
     logging.getLogger().addFilter(_is_not_advice)
