@@ -111,6 +111,13 @@ def unchanged(pictures):
     return [detector.classify(frame) is Change.UNCHANGED for frame in as_frames(pictures)]
 
 
+@pytest.mark.parametrize("fps", [30, 60, 240])
+def test_every_third_moving_frame_is_due_however_fast_they_come(fps):
+    detector = ChangeDetector()
+    changes = [detector.classify(frame) for frame in as_frames(driving("7ABC123", 9, step=24), fps=fps)]
+    assert changes == [Change.DUE, Change.MOVEMENT, Change.MOVEMENT] * 3
+
+
 def test_sensor_noise_is_no_change_but_the_smallest_dim_plate_is():
     rng = np.random.default_rng(1)
     noisy = [rng.normal(60, 5, (480, 640)).astype(np.uint8) for _ in range(4)]
