@@ -34,7 +34,7 @@
   recipe: >-
     At commit 2118972, from nothing: 115,000 steps for the reader, 150,000 for the locator and 30,000 for the coarse
     detector. Then onward, in several runs while the renderer changed: 46,200 steps for the reader, 51,900 for the
-    locator and 29,500 for the coarse detector. After each run, the first two were moved about a third of the way back
+    locator and 29,500 for the coarse detector. After each run, the first two were moved 20 to 35% of the way back
     towards its start, which reads ordinary plates better. The quick reader took 28,800 steps from nothing.
   data: the fit split of frames, crops, crops-us and empty; rendered plates and lookalikes
   sha256:
