@@ -1,15 +1,16 @@
 """Cascades of boosted rejecters (Wang and Lee, section III-C), with box regression and non-maximum suppression.
 
-Each is a soft cascade of Real AdaBoost look-up tables: a box's score carries over from one stage to the next.
+Each is a soft cascade of Real AdaBoost look-up tables: a box's score carries over from one stage to the next. It is
+run as a beam search: of the unlikely boxes only the best go on, and fewer the more features have voted.
 """
 
 import numpy as np
 
 from cpython.ref cimport PyObject
-from libc.math cimport exp2f, fabsf
+from libc.math cimport INFINITY, exp2f, fabsf, sqrtf
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.stdlib cimport free, malloc, qsort
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from lprd._ext.haar_features cimport (
     AT_ONCE, BINS, LANES, Block, Feature, Tables, blocks_for, evaluate, place_grids, tables_of,
@@ -26,6 +27,14 @@ cpdef enum:
     MAX_CASCADES = 8
 
 
+cdef enum:
+    LEVELS = 96
+
+# A box with this score, which is about half its log odds, is never lost to the beam.
+cdef float LIKELY = 0.5
+cdef float LEVEL_STEP = 1.0 / 48
+
+
 cdef struct Survivor:
     float x, y, width, height, score
     # Where it stood among the boxes of this cascade, and among those of the first.
@@ -35,6 +44,7 @@ cdef struct Survivor:
 cdef struct Limit:
     float nearness
     Py_ssize_t max_boxes
+    float beam
 
 
 cdef scalar _add_votes(
@@ -58,6 +68,39 @@ cdef inline void _copy_lane(const Block* block, Py_ssize_t lane, Block* other, P
     cdef size_t field
     for field in range(sizeof(Block) // (4 * LANES)):
         memcpy(<int32_t*>other + field * LANES + place, <const int32_t*>block + field * LANES + lane, 4)
+
+
+cdef Py_ssize_t _keep_passing(Block* blocks, Py_ssize_t count, float threshold) noexcept nogil:
+    """Closes up the boxes that pass, and returns their number."""
+    cdef int32_t passing[LANES]
+    cdef Py_ssize_t number, index, lane, kept, passed = 0
+    for number in range(blocks_for(count)):
+        kept = 0
+        for lane in range(min(LANES, count - number * LANES)):
+            passing[kept] = lane
+            kept += blocks[number].score[lane] >= threshold
+        for index in range(kept):
+            _copy_lane(blocks + number, passing[index], blocks + passed // LANES, passed % LANES)
+            passed += 1
+    return passed
+
+
+cdef float _beam_threshold(const Block* blocks, Py_ssize_t count, float beam) noexcept nogil:
+    """The highest threshold up to LIKELY that `beam` boxes pass, from a histogram of their scores."""
+    cdef int32_t counts[LEVELS + 1]
+    cdef Py_ssize_t index, level, passing = 0
+    cdef float shortfall
+    if count <= beam:
+        return -INFINITY
+    memset(counts, 0, sizeof(counts))
+    for index in range(count):
+        shortfall = LIKELY - blocks[index // LANES].score[index % LANES]
+        counts[<int>min(max(shortfall / LEVEL_STEP + 1, 0), LEVELS)] += 1
+    for level in range(LEVELS):
+        passing += counts[level]
+        if passing >= beam:
+            return LIKELY - level * LEVEL_STEP
+    return -INFINITY
 
 
 cdef int _better_first(const void* one, const void* other) noexcept nogil:
@@ -97,14 +140,13 @@ cdef class Rejecters:
         self.core, self.features, self.votes, self.moves = core, features, votes, moves
         self.ends, self.thresholds = ends, thresholds
 
-    cdef Py_ssize_t _run_stage(
+    cdef void _score_stage(
         self, Py_ssize_t stage, const Tables* tables, Block* blocks, Py_ssize_t count, uint8_t* history
     ) noexcept nogil:
-        """Closes up the boxes that pass, and returns their number. `history` keeps each box's bins."""
+        """`history` keeps each box's bins."""
         cdef float values[AT_ONCE * LANES]
         cdef int32_t bins[AT_ONCE * LANES]
-        cdef int32_t passing[LANES]
-        cdef Py_ssize_t number, index, some, lane, lanes, kept, passed = 0
+        cdef Py_ssize_t number, index, some, lanes
         cdef Block* block
         for number in range(blocks_for(count)):
             block, lanes = blocks + number, min(LANES, count - number * LANES)
@@ -114,23 +156,16 @@ cdef class Rejecters:
                 evaluate(tables, block, lanes, <const Feature*>&self.features[index, 0], some, values, bins)
                 _add_votes(block, lanes, bins, &self.votes[index, 0], some, history + index, self.features.shape[0])
                 index += some
-            kept = 0
-            for lane in range(lanes):
-                passing[kept] = lane
-                kept += block.score[lane] >= self.thresholds[stage]
-            for index in range(kept):
-                _copy_lane(block, passing[index], blocks + passed // LANES, passed % LANES)
-                passed += 1
-        return passed
 
     cdef void _regress_box(self, Survivor* box, const uint8_t* bins) noexcept nogil:
         """The same features vote on the box's shift, in widths and heights, and on its growth, in doublings."""
         cdef Py_ssize_t index, way
         cdef float move[4]
+        cdef const float* votes = &self.moves[0, 0, 0]
         move[:] = [0, 0, 0, 0]
         for index in range(self.moves.shape[0]):
             for way in range(4):
-                move[way] += self.moves[index, bins[index], way]
+                move[way] += votes[4 * (BINS * index + bins[index]) + way]
         for way in range(4):
             move[way] = min(max(move[way], -2), 2)
         cdef float width = box.width * exp2f(move[2]), height = box.height * exp2f(move[3])
@@ -156,10 +191,13 @@ cdef class Rejecters:
         cdef uint8_t* history = <uint8_t*>(passed + count)
         cdef Survivor* box
         cdef int32_t duplicates = 0
+        cdef float beam
         for index in range(blocks_for(count)):
             place_grids(tables, boxes, index * LANES, count, &self.core[0], blocks + index)
         for index in range(self.ends.shape[0]):
-            count = self._run_stage(index, tables, blocks, count, history)
+            self._score_stage(index, tables, blocks, count, history)
+            beam = limit.beam * sqrtf(<float>features / self.ends[index])
+            count = _keep_passing(blocks, count, max(self.thresholds[index], _beam_threshold(blocks, count, beam)))
         for index in range(count):
             box = passed + index
             box.place = blocks[index // LANES].origin[index % LANES]
@@ -194,8 +232,8 @@ def run_cascades(
     cdef PyObject* kernels[MAX_CASCADES]
     cdef Limit limits[MAX_CASCADES]
     cdef Rejecters kernel
-    for index, (kernel, nearness, max_boxes) in enumerate(cascades):
-        kernels[index], limits[index] = <PyObject*>kernel, Limit(nearness, max_boxes)
+    for index, (kernel, nearness, max_boxes, beam) in enumerate(cascades):
+        kernels[index], limits[index] = <PyObject*>kernel, Limit(nearness, max_boxes, beam)
     cdef float[:, ::1] kept = np.empty((count, 4), np.float32)
     cdef float[::1] scores = np.empty(count, np.float32)
     cdef Py_ssize_t[::1] origins = np.empty(count, np.intp)

@@ -15,14 +15,15 @@ class Rejecters:
     ) -> None: ...
 
 def run_cascades(
-    cascades: list[tuple[Rejecters, float, int]],
+    cascades: list[tuple[Rejecters, float, int, float]],
     sums: NDArray[np.uint32],
     boxes: NDArray[np.float32],
     scale: float = 1,
     luma: NDArray[np.uint8] | None = None,
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.intp]]:
-    """The boxes, scores and origins of what passes each (cascade, nearness, max_boxes) in turn.
+    """The boxes, scores and origins of what passes each (cascade, nearness, max_boxes, beam) in turn.
 
+    After a cascade's last stage, unlikely boxes are kept only among the best `beam`. The beam is wider at earlier ones.
     Boxes are in pixels of a picture that is `scale` times as large as the one that was summed. Given `luma`, it fills
     `sums` from that first, without taking the GIL back in between.
     """

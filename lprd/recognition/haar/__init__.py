@@ -16,15 +16,18 @@ MODEL = "plate_haar.npz"
 # These bound the work on a frame of noise or print: after the first cascade, and after each later one.
 MAX_ROUGH = 160
 MAX_SURVIVORS = 48
+# How many boxes are kept even if they are unlikely. A plate nearly always outranks the rest of its picture.
+ROUGH_BEAM = 64
+BEAM = 12
 # Boxes that differ by less than this share of their width show the same thing.
 ROUGH_NEARNESS = 0.15
 NEARNESS = 0.35
 
 
-def _kernel_cascades(cascades: Sequence[Rejecters]) -> list[tuple[haar_cascade.Rejecters, float, int]]:
+def _kernel_cascades(cascades: Sequence[Rejecters]) -> list[tuple[haar_cascade.Rejecters, float, int, float]]:
     """The first cascade moves its survivors onto their plates, so the later ones judge boxes that fit."""
-    later = [(cascade.kernel, NEARNESS, MAX_SURVIVORS) for cascade in cascades[1:]]
-    return [(cascades[0].kernel, ROUGH_NEARNESS, MAX_ROUGH), *later]
+    later = [(cascade.kernel, NEARNESS, MAX_SURVIVORS, BEAM) for cascade in cascades[1:]]
+    return [(cascades[0].kernel, ROUGH_NEARNESS, MAX_ROUGH, ROUGH_BEAM), *later]
 
 
 def filter_plates(cascades: Sequence[Rejecters], tables: Tables, boxes: Floats) -> Survivors:

@@ -1,5 +1,6 @@
 """A cascade of boosted rejecters, and its model file."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -45,17 +46,20 @@ class Rejecters:
         return haar_cascade.Rejecters(core, as_bytes(self.features), self.votes, self.moves, self.ends, self.thresholds)
 
     def filter_boxes(
-        self, tables: Tables, boxes: Floats, *, nearness: float = 0, max_boxes: int | None = None
+        self,
+        tables: Tables,
+        boxes: Floats,
+        *,
+        nearness: float = 0,
+        max_boxes: int | None = None,
+        beam: float = math.inf,
     ) -> Survivors:
         """The boxes that pass every stage, moved, best first.
 
         One that differs from a better one by less than `nearness` times their width is left out.
         """
-        return Survivors(
-            *haar_cascade.run_cascades(
-                [(self.kernel, nearness, len(boxes) if max_boxes is None else max_boxes)], tables, boxes
-            )
-        )
+        max_boxes = len(boxes) if max_boxes is None else max_boxes
+        return Survivors(*haar_cascade.run_cascades([(self.kernel, nearness, max_boxes, beam)], tables, boxes))
 
     def with_stage(self, features: Features, votes: Floats, threshold: float) -> "Rejecters":
         return Rejecters(

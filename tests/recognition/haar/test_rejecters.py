@@ -45,6 +45,17 @@ def test_filtering_matches_a_plain_reference(seed, count):
     assert rejecters.filter_boxes(tables, boxes, max_boxes=3).origins.tolist() == passed[:3].tolist()
 
 
+@given(st.integers(0, 999), st.integers(1, 40))
+def test_a_beam_keeps_the_likely_boxes_and_the_best_of_the_others(seed, beam):
+    rejecters, tables, boxes = random_case(seed)
+    one_stage = {"ends": rejecters.ends[-1:], "thresholds": np.float32([-9])}
+    rejecters = replace(rejecters, votes=rejecters.votes / 32, **one_stage)
+    scores = rejecters.filter_boxes(tables, boxes).scores
+    kept = rejecters.filter_boxes(tables, boxes, beam=beam).scores
+    assert kept.tolist() == scores[: len(kept)].tolist()
+    assert max(beam, (scores >= 0.5).sum()) <= len(kept) <= (scores > min(0.5, scores[beam - 1]) - 0.05).sum()
+
+
 def test_near_duplicates_give_way_but_neighbours_and_other_sizes_stay():
     boxes = np.array([(50, 50, 60, 20), (53, 51, 62, 20), (115, 50, 60, 20), (50, 75, 60, 20), (0, 40, 160, 40)], "f")
     tables = summed_area_tables(np.zeros((120, 200), np.uint8))
