@@ -4,6 +4,7 @@ Best-path decoding gives a text. The CTC forward-backward algorithm (Graves and 
 of each text that differs from it in one place. The slots form a confusion network.
 """
 
+from libc.math cimport expf
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
@@ -112,15 +113,35 @@ cdef int check_shape(const float[:, :] probabilities) except -1:
     return 0
 
 
-def marked(const float[:, :] probabilities, const float[:] logits):
-    """For each character of the best path: whether the logit at its first step is positive."""
-    check_shape(probabilities)
+cdef int check_logits(const float[:, :] probabilities, const float[:] logits) except -1:
     if logits.shape[0] != probabilities.shape[0]:
         raise ValueError("each step needs one logit")
+    return check_shape(probabilities)
+
+
+def marked(const float[:, :] probabilities, const float[:] logits):
+    """For each character of the best path: whether the logit at its first step is positive."""
+    check_logits(probabilities, logits)
     cdef int text[MAX_STEPS]
     cdef int starts[MAX_STEPS]
     cdef int index, length = best_path(probabilities, text, starts)
     return tuple([logits[starts[index]] > 0 for index in range(length)])
+
+
+def with_stack_odds(const float[:, :] probabilities, const float[:] logits, float factor):
+    """The probabilities, with the odds of each stacked character against the blank multiplied."""
+    check_logits(probabilities, logits)
+    cdef float[:, ::1] changed = np.empty((probabilities.shape[0], COLUMNS), np.float32)
+    cdef float gain, total
+    cdef int step, column
+    for step in range(probabilities.shape[0]):
+        gain, total = 1 + (factor - 1) / (1 + expf(-logits[step])), 1e-12
+        for column in range(COLUMNS):
+            changed[step, column] = probabilities[step, column] * (1 if column == BLANK else gain)
+            total += changed[step, column]
+        for column in range(COLUMNS):
+            changed[step, column] /= total
+    return changed.base
 
 
 def to_slots(const float[:, :] probabilities, double min_gap):

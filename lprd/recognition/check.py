@@ -1,7 +1,6 @@
 """The last stage of every engine: decodes raw reads under the plate formats, and withholds unsure ones."""
 
 import math
-from dataclasses import replace
 
 from lprd._ext.patches import sharpness
 from lprd.recognition.formats import PlateFormats
@@ -42,8 +41,8 @@ class FormatCheck:
             crisp = sharpness(scene.luma, *box)
             marks = raw.stacked if len(raw.stacked) == len(text) else ()
             stacked = tuple(place for place, mark in enumerate(marks) if mark)
-            read = PlateRead(shown, confidence, box, candidates, raw.slots, plateness, crisp, raw.cut)
-            reads.append(replace(read, stacked=stacked, gap=letters_before_gap(text, raw.steps), rows=raw.rows))
+            facts = shown, confidence, box, candidates, raw.slots, plateness, crisp, raw.cut, raw.rows
+            reads.append(PlateRead(*facts, stacked=stacked, gap=letters_before_gap(text, raw.steps)))
         return sorted(reads, key=lambda read: -read.confidence)
 
 

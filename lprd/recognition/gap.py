@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-
 from lprd.values import COLUMNS, NOTHING, Floats, fold
 
 # Across the seals, letters stand nearly twice as far apart as elsewhere. Without a gap, this ratio is at most 4:3.
@@ -24,13 +22,13 @@ def letters_before_gap(text: str, rows: Sequence[Floats]) -> int | None:
     # On two rows, the district has the first to itself.
     if len(centres[0]) < letters:
         return len(centres[0]) or None
-    pitches = np.diff(centres[0][:letters])
+    pitches = [right - left for left, right in pairwise(centres[0][:letters])]
     *_, second, widest = sorted(pitches)
-    return int(pitches.argmax()) + 1 if widest >= MIN_RATIO * second else None
+    return pitches.index(widest) + 1 if widest >= MIN_RATIO * second else None
 
 
 def _character_centres(steps: Floats) -> list[float]:
     """In steps, for each character of the best path."""
-    best = steps[:, :COLUMNS].argmax(axis=1)
-    edges = np.flatnonzero(np.diff(best, prepend=-1, append=-1))
-    return [(start + end) / 2 for start, end in pairwise(edges.tolist()) if best[start] != NOTHING]
+    best = steps[:, :COLUMNS].argmax(axis=1).tolist()
+    edges = [step for step, (last, symbol) in enumerate(pairwise([-1, *best, -1])) if symbol != last]
+    return [(start + end) / 2 for start, end in pairwise(edges) if best[start] != NOTHING]

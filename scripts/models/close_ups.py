@@ -12,10 +12,11 @@ from operator import itemgetter
 import cv2
 import numpy as np
 
+from lprd._ext.ctc import with_stack_odds
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.networks import geometry, reader
 from lprd.recognition.networks.plateness import certainty
-from lprd.recognition.networks.unstacking import unstack, with_stack_odds
+from lprd.recognition.networks.unstacking import unstack
 from lprd.synthetic.faces import GLYPH_HEIGHT, Faces, pick
 from lprd.synthetic.lettering import paint, random_text, stack_of
 from lprd.synthetic.plate import UNIT, RenderedPlate, Row

@@ -29,7 +29,7 @@ def fit_plateness(rng: np.random.Generator, samples: Sequence[Sample], studio: S
     """Uses the networks in `out`."""
     models = Models(out)
     scan, haar, locator, reader = RunScan(models), HaarCascade(models), Locator(models), RowReader(models)
-    reader.sure_plateness = math.inf
+    reader.doubtful_plateness = 0, math.inf
     clues, truths = [], []
     for picture, plates in _pictures(rng, samples, studio):
         scene = Scene(picture)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from lprd._ext.align import blend
-from lprd._ext.ctc import marked, summary
+from lprd._ext.ctc import marked, summary, with_stack_odds
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry, surroundings
 from lprd.recognition.networks.paper_tags import row_beside_date
 from lprd.recognition.networks.plateness import Clues, Plateness, certainty, clues_of
 from lprd.recognition.networks.session import load_network
-from lprd.recognition.networks.unstacking import unstack, with_stack_odds
+from lprd.recognition.networks.unstacking import unstack
 from lprd.recognition.stages import RawRead, Regions, Scene
 from lprd.values import COLUMNS, Box, Floats, Slots
 
@@ -24,8 +24,10 @@ PLATE_LOGIT, STACKED, OUTPUTS = COLUMNS, COLUMNS + 1, COLUMNS + 2
 # The reader in an older model folder lacks the last output.
 OUTPUT_SHAPES = (STEPS, OUTPUTS), (STEPS, OUTPUTS - 1)
 
-# The quick reader's read stands where its certainty and its plateness reach the first, or that is under the second.
-_QUICK_SURE, _QUICK_NO_PLATE = 0.95, 0.05
+# The quick reader's read stands where both its certainty and its plateness reach this.
+_QUICK_SURE = 0.95
+# It also stands under this certainty or this plateness, where the full reader next to never reads a plate.
+_QUICK_HOPELESS, _QUICK_NO_PLATE = 0.02, 0.2
 # In pixels. The quick reader is seldom sure of so narrow a plate, and no stack on it is legible.
 _NARROW = 40
 # In a frame of video, for the likeliest plates. This bounds the time that a wall of them can cost.
@@ -65,8 +67,8 @@ class Rows(NamedTuple):
 
 
 class RowReader:
-    # From this plateness on, the surroundings are not checked.
-    sure_plateness = 0.99
+    # Only within this range are the surroundings checked. They can only lower a plateness.
+    doubtful_plateness = 0.1, 0.99
 
     def __init__(self, models: Models) -> None:
         self._network = load_network(models.path(MODEL), geometry.READER_SHAPE, *OUTPUT_SHAPES)
@@ -88,56 +90,61 @@ class RowReader:
         recrops, temperature = (0, 1.0) if scene.video else (_MAX_RECROPS, _STILL_TEMPERATURE)
         for rank, (rows, sides, score) in enumerate(zip(plates, regions.boxes.tolist(), scores, strict=True)):
             box = Box(*map(round, sides))
-            slots, plate_logit, stacked, steps = self._first_read(scene, rows, box, score, rank)
-            if len(rows) == 2 and (row := row_beside_date(steps)) is not None:
-                rows = rows[row : row + 1]
-                slots, plate_logit, stacked, steps = interpreted([steps[row]])
-            sureness = certainty(slots)
-            may_be_stacked = any(stacked) or (bool(stacked) and sureness < _SURE_OF_STACK)
-            if may_be_stacked and box.width > _NARROW and (spread := self._unstack(scene, rows[0], steps[0])):
-                slots, stacked = spread
-            elif sureness < _SURE:
-                slots, _, stacked, steps = interpreted([_doubting_stacks(each) for each in steps])
-                if (scene.cropped or score > 0) and recrops > 0 and certainty(slots) > _HOPELESS:
-                    slots = self._recrop(scene, rows, slots)
-                    recrops -= 1
+            crops = geometry.reading_crops(rows)
+            quick = self._quick_read(scene, crops, box, score, rank)
+            read = quick or interpreted(self._network.infer(scene.luma, scene.search, crops))
+            if len(rows) == 2 and (row := row_beside_date(read.steps)) is not None:
+                rows, read = rows[row : row + 1], interpreted([read.steps[row]])
+            if not quick and (spread := self._unstack(scene, rows[0], box, read)):
+                read = spread
+            elif not quick and certainty(read.slots) < _SURE:
+                read = _doubting_stacks(read)
+                if (scene.cropped or score > 0) and recrops > 0 and certainty(read.slots) > _HOPELESS:
+                    read, recrops = read._replace(slots=self._recrop(scene, rows, read.slots)), recrops - 1
+            slots, plate_logit, stacked, steps = read
             clues = clues_of(score, plate_logit, slots, 0.0)
             plateness = 1.0 if scene.cropped else self._plateness.of(clues)
-            if plateness < self.sure_plateness:
+            if self.doubtful_plateness[0] <= plateness < self.doubtful_plateness[1]:
                 clues = (*clues[:-1], self._surroundings.of(scene, box))
                 plateness = self._plateness.of(clues)
             yield RawRead(box, slots, plateness, _is_cut(scene, rows, slots), stacked, steps, rows, temperature), clues
 
-    def _first_read(self, scene: Scene, rows: Floats, box: Box, score: float, rank: int) -> Rows:
-        """The quick reader's, if it leaves no doubt either way, or if the plate's other frames will decide."""
-        crops, narrow = geometry.reading_crops(rows), box.width <= _NARROW
-        if self._quick_network and (scene.video or not narrow or score < 0):
-            quick = interpreted(self._quick_network.infer(scene.luma, scene.search, crops))
-            plateness = 1.0 if scene.cropped else self._plateness.of(clues_of(score, quick.plate_logit, quick.slots, 0))
-            is_sure = min(certainty(quick.slots), plateness) >= _QUICK_SURE and not any(quick.stacked)
-            if is_sure or plateness < _QUICK_NO_PLATE or (scene.video and (narrow or rank >= _MAX_FULL_READS)):
-                return quick
-        return interpreted(self._network.infer(scene.luma, scene.search, crops))
+    def _quick_read(self, scene: Scene, crops: Floats, box: Box, score: float, rank: int) -> Rows | None:
+        """None if the full reader is needed: the read is neither sure nor hopeless, nor left to other frames."""
+        if not self._quick_network:
+            return None
+        read = interpreted(self._quick_network.infer(scene.luma, scene.search, crops))
+        sureness, plateness = certainty(read.slots), 1.0
+        if not scene.cropped:
+            plateness = self._plateness.of(clues_of(score, read.plate_logit, read.slots, 0))
+            if plateness < _QUICK_NO_PLATE or sureness < _QUICK_HOPELESS:
+                return read
+        is_sure = min(sureness, plateness) >= _QUICK_SURE and not any(read.stacked)
+        return read if is_sure or (scene.video and (box.width <= _NARROW or rank >= _MAX_FULL_READS)) else None
 
-    def _unstack(self, scene: Scene, row: Floats, steps: Floats) -> tuple[Slots, tuple[bool, ...]] | None:
-        """The slots and marks that come of also reading the row with its stacks spread out, if that reads clearly."""
+    def _unstack(self, scene: Scene, row: Floats, box: Box, read: Rows) -> Rows | None:
+        """What comes of also reading the row with its stacks spread out, if it has any and that reads clearly."""
+        may_be_stacked = any(read.stacked) or (bool(read.stacked) and certainty(read.slots) < _SURE_OF_STACK)
+        if not may_be_stacked or box.width <= _NARROW:
+            return None
+        steps = read.steps[0]
         if not (spread := unstack(scene.luma, row, steps[:, :COLUMNS], steps[:, STACKED], _SUSPICION)):
             return None
         (again,) = self._network.infer(spread.picture, spread.picture, geometry.reading_crops(spread.row[None]))
-        first, second = to_slots(steps[:, :COLUMNS]), to_slots(again[:, :COLUMNS])
+        second = to_slots(again[:, :COLUMNS])
         sureness, characters, _ = summary(second)
         if characters != len(spread.stacked) or sureness < _MIN_UNSTACKED:
             return None
         weight = _UNSTACKED_WEIGHT * sureness**2
-        return blend(first, second, weight / (weight + certainty(first) ** 2)), spread.stacked
+        slots = blend(read.slots, second, weight / (weight + certainty(read.slots) ** 2))
+        return read._replace(slots=slots, stacked=spread.stacked)
 
     def _recrop(self, scene: Scene, rows: Floats, slots: Slots) -> Slots:
         """The mean of several cuts, in which the clearer ones count for more."""
         total = certainty(slots)
         for recrop in _RECROPS:
             crops = geometry.reading_crops(geometry.from_frame(rows, recrop))
-            steps = self._network.infer(scene.luma, scene.search, crops)
-            other = interpreted([_doubting_stacks(each) for each in steps]).slots
+            other = _doubting_stacks(interpreted(self._network.infer(scene.luma, scene.search, crops))).slots
             if len(other):
                 weight = certainty(other)
                 total += weight
@@ -156,11 +163,14 @@ def interpreted(rows: Iterable[Floats]) -> Rows:
     return Rows(slots, sum(votes) / len(votes), stacked, steps)
 
 
-def _doubting_stacks(steps: Floats) -> Floats:
+def _doubting_stacks(read: Rows) -> Rows:
     """Seals and logos are taken for stacks more often than a real stack fails to come apart."""
-    if steps.shape[1] <= STACKED:
-        return steps
-    return np.hstack([with_stack_odds(steps[:, :COLUMNS], steps[:, STACKED], _DOUBT), steps[:, COLUMNS:]])
+    if read.steps[0].shape[1] <= STACKED:
+        return read
+    return interpreted(
+        np.hstack([with_stack_odds(each[:, :COLUMNS], each[:, STACKED], _DOUBT), each[:, COLUMNS:]])
+        for each in read.steps
+    )
 
 
 def _joined(parts: Sequence[Floats]) -> Floats:

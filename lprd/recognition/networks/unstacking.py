@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lprd._ext.ctc import marked, with_stack_odds
 from lprd.recognition.networks import geometry
 from lprd.values import NOTHING, Floats, Picture
 
@@ -37,24 +38,15 @@ class _Stack(NamedTuple):
     cuts: list[int]
 
 
-def with_stack_odds(probabilities: Floats, logits: Floats, factor: float) -> Floats:
-    """The reader's probabilities, with the odds of each stacked character against the blank multiplied."""
-    changed = probabilities.copy()
-    changed[:, :NOTHING] *= 1 + (factor - 1) * (1 + np.tanh(logits[:, None] / 2)) / 2
-    return np.asarray(changed / (changed.sum(axis=1, keepdims=True) + 1e-12), np.float32)
-
-
 def unstack(
     picture: Picture, row: Floats, probabilities: Floats, logits: Floats, odds_factor: float = 1
 ) -> Unstacked | None:
     """Takes the reader's symbols at each step, and its logits that they are stacked. None if a stack is not found."""
-    # Most unsure rows end here, before the odds are worked out.
-    if logits.max() <= 0:
+    suspected = with_stack_odds(probabilities, logits, odds_factor)
+    if not any(marked(suspected, logits)):
         return None
-    best = with_stack_odds(probabilities, logits, odds_factor).argmax(axis=1).tolist()
+    best = suspected.argmax(axis=1).tolist()
     starts = [step for step, (last, symbol) in enumerate(pairwise([NOTHING, *best])) if symbol not in (last, NOTHING)]
-    if not (logits[starts] > 0).any():
-        return None
     ink, left, right = _ink(picture, row)
     parts, stacked, done = list[Floats](), list[bool](), 0
     for is_stack, run in groupby(starts, lambda step: logits[step] > 0):

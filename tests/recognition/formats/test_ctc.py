@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lprd._ext.ctc import with_stack_odds
 from lprd.recognition.formats.ctc import to_slots
 from lprd.values import COLUMNS, NOTHING, SYMBOLS
 
@@ -74,3 +75,13 @@ def test_numbers_that_are_not_numbers_give_finite_slots():
 def test_the_wrong_width_is_refused():
     with pytest.raises(ValueError, match="36 columns"):
         to_slots(np.zeros((4, 10), np.float32))
+
+
+@given(st.integers(0, 999), st.sampled_from([0, 0.2, 150]))
+def test_stack_odds_change_only_the_characters_that_are_marked_as_stacked(seed, factor):
+    rng = np.random.default_rng(seed)
+    before, stacked = rng.dirichlet(np.ones(COLUMNS), 12).astype(np.float32), rng.random(12) < 0.5
+    after = with_stack_odds(before, np.where(stacked, 100, -100).astype(np.float32), factor)
+    odds = [each[:, :NOTHING] / each[:, NOTHING:] for each in (before, after)]
+    np.testing.assert_allclose(odds[1], odds[0] * np.where(stacked, factor, 1)[:, None], rtol=1e-4)
+    np.testing.assert_allclose(after.sum(axis=1), 1, rtol=1e-5)

@@ -49,5 +49,5 @@ def test_any_picture_and_row_give_a_strip_or_nothing(seed):
     rng = np.random.default_rng(seed)
     picture = rng.integers(0, rng.choice([1, 256]), rng.integers(2, 60, 2), np.uint8)
     row = (rng.normal(0, rng.choice([0, 1, 40]), (4, 2)) + 20).astype(np.float32)
-    spread = unstack(picture, row, rng.random((36, COLUMNS), np.float32) ** 9, rng.normal(-1.5, 1, 36))
+    spread = unstack(picture, row, rng.random((36, COLUMNS), np.float32) ** 9, rng.normal(-1.5, 1, 36).astype("f"))
     assert spread is None or np.isfinite(spread.row).all()
