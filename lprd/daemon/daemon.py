@@ -93,7 +93,7 @@ class Daemon:
             pool = WorkerPool(_workers(config))
             parts.callback(pool.close)
             self.runners = CameraRunners(pool, StageStats(recognizer), self._new_events, self._show)
-            self.self_test = SelfTest(config.self_test, recognizer, self.runners.errors)
+            self.self_test = SelfTest(config.self_test, recognizer, self.runners.errors, pool.has_time_to_spare)
             self._open_servers(config)
             freeze_long_lived_objects()
             parts.callback(self.runners.close)
@@ -191,7 +191,9 @@ class Daemon:
         new_voters = bool(new.formats) or _voting(new) != _voting(old)
         self.runners.configure(new.cameras, new_voters=new_voters)
         self.self_test.close()
-        self.self_test = SelfTest(new.self_test, recognizer, self.runners.errors, self.self_test)
+        self.self_test = SelfTest(
+            new.self_test, recognizer, self.runners.errors, self.runners.pool.has_time_to_spare, self.self_test
+        )
         self.self_test.start()
 
     def _start_delivery(self, parts: ExitStack, recognizer: Recognizer) -> None:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 SHARE_OF_A_CORE = 0.1
+# After each picture, while cameras wait for workers.
+BUSY_PAUSE_SECONDS = 1.0
 # Lets cameras connect first, and spares a short run on a file the cost of the renderer.
 FIRST_PAUSE_SECONDS = 1.0
 RENDERED_PICTURES = 200
@@ -51,6 +53,7 @@ class SelfTest:
         settings: SelfTestSettings,
         recognizer: Recognizer,
         errors: InternalErrors,
+        has_time_to_spare: Callable[[], bool],
         earlier: "SelfTest | None" = None,
     ) -> None:
         self.settings = settings
@@ -61,6 +64,7 @@ class SelfTest:
         self.error: str | None = None
         self._recognizer = recognizer
         self._errors = errors
+        self._has_time_to_spare = has_time_to_spare
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._repeat, name="self-test", daemon=True)
 
@@ -98,7 +102,7 @@ class SelfTest:
         throttle = CpuThrottle(SHARE_OF_A_CORE)
         for picture, plates in pictures:
             evaluation.add(self._recognizer, picture, plates)
-            if self._closing.is_set():
+            if self._closing.wait(0 if self._has_time_to_spare() else BUSY_PAUSE_SECONDS):
                 return
             throttle.rest()
         rates = evaluation.tpr, evaluation.fpr, evaluation.accuracy

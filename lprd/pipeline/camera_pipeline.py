@@ -46,12 +46,12 @@ class CameraPipeline:
         change = self._changes.classify(frame) if self._changes else Change.DUE
         if change is Change.MOVEMENT and self._can_afford_movement():
             change = Change.DUE
-        self.queue.put((frame, change))
+        self.queue.put((frame, change), may_wait=not self.selector.will_need(change))
 
     def notice_silence(self) -> None:
         """Ends the passes of a live camera that has stopped sending."""
         long_ago = time.monotonic() - SILENCE_SECONDS
-        if self.selector.read_time < long_ago:
+        if self.selector.read_time < long_ago and not self.queue.flush():
             self._between_frames(lambda: self.selector.advance(long_ago), timeout=0)
 
     def replace_events(self, events: EventBuilder, timeout: float) -> None:
@@ -67,18 +67,19 @@ class CameraPipeline:
         self._between_frames(self.selector.finish, -1 if deadline is None else max(deadline - time.monotonic(), 1))
 
     def _work(self) -> None:
-        number, (frame, change) = self.queue.take()
-        read_ahead: ReadAhead = None
-        if self.selector.will_need(change):
-            try:
-                read_ahead = self._read(frame)
-            except Exception as error:
-                read_ahead = error
-        self._in_order.put(number, (frame, change, read_ahead))
+        number, batch = self.queue.take()
+        self._in_order.put(number, [(frame, change, self._read_ahead(frame, change)) for frame, change in batch])
 
-    def _select(self, finished: tuple[Frame, Change, ReadAhead]) -> None:
-        self.selector.add(*finished)
-        self.queue.finished_one()
+    def _read_ahead(self, frame: Frame, change: Change) -> ReadAhead:
+        try:
+            return self._read(frame) if self.selector.will_need(change) else None
+        except Exception as error:
+            return error
+
+    def _select(self, batch: list[tuple[Frame, Change, ReadAhead]]) -> None:
+        for finished in batch:
+            self.selector.add(*finished)
+        self.queue.finished(len(batch))
 
     def _between_frames(self, work: Callable[[], None], timeout: float) -> None:
         try:

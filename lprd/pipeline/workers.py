@@ -8,9 +8,12 @@ from queue import SimpleQueue
 import cv2
 
 from lprd.util.cores import usable_cores
+from lprd.util.throttle import avoid_preemption
 
 # Beyond this, workers mostly wait for each other's turns at the Python between the kernels.
 MAX_DEFAULT_WORKERS = 8
+# Optional work that filled every lull would leave no room for the next burst.
+BUSY_SECONDS = 1.0
 
 
 def default_workers() -> int:
@@ -22,9 +25,10 @@ class WorkerPool:
         # Frames are the unit of parallel work: OpenCV's own threads would only compete with the workers.
         cv2.setNumThreads(1)
         self.size = 0
+        self._busy_until = 0.0
         self._turns: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._workers: list[_Worker] = []
-        # A camera holds at most one place in the line, and goes to the back after each frame.
+        # A camera holds at most one place in the line, and goes to the back after each batch.
         self.queue_turn: Callable[[Callable[[], None]], None] = self._turns.put
         self.resize(size)
 
@@ -38,8 +42,11 @@ class WorkerPool:
         self.size = size
 
     def has_time_to_spare(self) -> bool:
-        """Whether no camera is waiting for a worker."""
-        return self._turns.empty()
+        """Whether no camera has lately been found waiting for a worker."""
+        now = time.monotonic()
+        if not self._turns.empty():
+            self._busy_until = now + BUSY_SECONDS
+        return now >= self._busy_until
 
     def longest_turn(self) -> float:
         """How many seconds the slowest worker has spent on its present frame."""
@@ -63,6 +70,7 @@ class _Worker(threading.Thread):
         self.start()
 
     def run(self) -> None:
+        avoid_preemption()
         while turn := self._turns.get():
             # Left set if the turn raises, so that the watchdog takes a dead worker for a stuck one.
             self.busy_since = time.monotonic()

@@ -1,10 +1,11 @@
-"""Keeps background work from taking the interpreter from the cameras."""
+"""Keeps threads and background work from holding up the frames."""
 
 import gc
+import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 # A frame takes the GIL about ten times, and by default would wait 5 ms at each beside a busy thread.
 SWITCH_SECONDS = 0.0005
@@ -36,6 +37,16 @@ def short_switch_interval() -> Iterator[None]:
         yield
     finally:
         sys.setswitchinterval(usual)
+
+
+def avoid_preemption() -> None:
+    """From now on, this thread and those that it starts wait for a free core when they wake.
+
+    Otherwise each packet's arrival may stop the thread that holds the GIL, and the other cores stand idle behind it.
+    """
+    with suppress(OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def freeze_long_lived_objects() -> None:

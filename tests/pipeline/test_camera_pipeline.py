@@ -1,3 +1,4 @@
+import os
 import random
 import threading
 import time
@@ -5,9 +6,11 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lprd.pipeline.camera_pipeline import CameraPipeline
-from lprd.pipeline.frame_queue import MAX_UNFINISHED, MAX_WAITING, FrameQueue
+from lprd.pipeline.frame_queue import MAX_BATCH, MAX_UNFINISHED, MAX_WAITING, FrameQueue
 from lprd.pipeline.motion_gate import Change, ChangeDetector
 from lprd.pipeline.workers import WorkerPool
 from lprd.util.internal_errors import InternalErrors
@@ -229,6 +232,46 @@ def test_the_pool_can_be_resized():
         pool.resize(2)
         assert workers() == others + 2
     assert workers() == others
+
+
+def test_workers_do_not_preempt_each_other_and_leave_their_caller_as_it_was():
+    policies, before = [], os.sched_getscheduler(0)
+    with closing(WorkerPool(1)) as pool:
+        pool.queue_turn(lambda: policies.append(os.sched_getscheduler(0)))
+    assert policies == [os.SCHED_BATCH] and os.sched_getscheduler(0) == before
+
+
+@given(st.lists(st.sampled_from(["urgent", "may wait", "work"]), max_size=80))
+def test_batches_hold_each_frame_that_was_not_dropped_and_no_urgent_one_waits(steps):
+    turns, taken = [], []
+    queue = FrameQueue(lambda: turns.append(1), lambda frame: frame % 2, live=True)
+
+    def work():
+        turns.pop()
+        _, batch = queue.take()
+        assert 0 < len(batch) <= MAX_BATCH
+        taken.extend(batch)
+        queue.finished(len(batch))
+
+    for number, step in enumerate(steps):
+        if step != "work":
+            queue.put(number, may_wait=step == "may wait")
+        elif turns:
+            work()
+        assert len(turns) == 1 or (not turns and step != "urgent" and queue._unfinished < MAX_BATCH)
+    while queue.flush():
+        work()
+    assert taken == sorted(set(taken)) and len(taken) + queue.dropped == len(steps) - steps.count("work")
+
+
+def test_a_camera_that_falls_silent_still_has_its_last_frames_read(monkeypatch):
+    monkeypatch.setattr(Votes, "advance", lambda *_: None, raising=False)
+    with closing(WorkerPool(1)) as pool:
+        monkeypatch.setattr(pool, "has_time_to_spare", lambda: False)
+        pipeline = CameraPipeline(pool, read, Votes(), InternalErrors(), live=True)
+        for frame in as_frames(empty(1) + driving("7ABC123", 2, step=24)):
+            pipeline.offer(frame)
+        wait_until(lambda: pipeline.notice_silence() or pipeline.selector.events.frames_of("7ABC123") == [1, 2])
 
 
 def test_a_pool_has_no_time_to_spare_while_a_camera_waits():
