@@ -1,7 +1,7 @@
 """Finds a known patch in a frame, to a fraction of a pixel.
 
-A search by normalised cross-correlation finds the nearest grid step. Lucas-Kanade steps (inverse compositional, with
-gain and bias) then fit an affine map. A small plate says little about its shear or height, so those have a prior.
+Lucas-Kanade steps (inverse compositional, with gain and bias) fit an affine map. A small plate says little about its
+shear or height, so those have a prior. Unless the guess is good, normalised cross-correlation finds where they start.
 """
 
 from libc.math cimport fabs, sqrt, sqrtf
@@ -34,6 +34,8 @@ cdef double[PARAMETERS] PRIOR_DEVIATIONS = [100, 100, 0.05, 0.02, 0.01, 0.01]
 cdef double POINTS_PER_MEASUREMENT = 6
 # In template pixels.
 cdef double CONVERGED = 0.04
+# No search is needed if steps from the guess end this well. They are not tried from a poor guess.
+cdef double SURE_CORRELATION = 0.95, MIN_GUESS_CORRELATION = 0.7, MIN_CORRELATION = 0.2
 # The correlation that a match at the end of the search gives up, so that a grille does not slip by one bar.
 cdef float FAR_PENALTY = 0.1
 
@@ -205,8 +207,8 @@ cdef void solve(double[PARAMETERS][PARAMETERS] matrix, double* vector) noexcept 
         vector[row] /= matrix[row][row]
 
 
-cdef double lucas_kanade(Source frame, const Template* template, double* pose) noexcept nogil:
-    """Returns the correlation."""
+cdef double lucas_kanade(Source frame, const Template* template, double* pose, double least) noexcept nogil:
+    """Returns the correlation. It gives up where that is under `least`."""
     cdef float errors[MAX_POINTS]
     cdef double matrix[PARAMETERS][PARAMETERS]
     cdef double change[PARAMETERS]
@@ -221,7 +223,7 @@ cdef double lucas_kanade(Source frame, const Template* template, double* pose) n
         )
         product = dot(errors, template.values, count)
         correlation = product / sqrt((dot(errors, errors, count) + 1) * template.energy)
-        if not correlation > 0.2:
+        if not correlation > least:
             break
         scale = template.energy / product
         for index in range(count):
@@ -251,11 +253,16 @@ def register(
     cdef Source source = source_of(frame)
     cdef Template template
     cdef double correlation
+    cdef double guess[6]
     template.columns = min(2 * <int>(half_width / STEP), MAX_COLUMNS)
     template.rows = min(2 * <int>(half_height / STEP), MAX_ROWS)
     template.count = template.columns * template.rows
     with nogil:
         prepare(picture, &template)
-        search(source, &template, &pose[0, 0])
-        correlation = lucas_kanade(source, &template, &pose[0, 0])
+        memcpy(guess, &pose[0, 0], sizeof(guess))
+        correlation = lucas_kanade(source, &template, &pose[0, 0], MIN_GUESS_CORRELATION)
+        if correlation < SURE_CORRELATION:
+            memcpy(&pose[0, 0], guess, sizeof(guess))
+            search(source, &template, &pose[0, 0])
+            correlation = lucas_kanade(source, &template, &pose[0, 0], MIN_CORRELATION)
     return correlation

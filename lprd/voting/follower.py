@@ -3,7 +3,7 @@
 import numpy as np
 
 from lprd.recognition.fusion.reader import FusedReader
-from lprd.recognition.fusion.stack import MAX_SCALE, FrameStack, scale_for
+from lprd.recognition.fusion.stack import MAX_SCALE, FrameStack, has_room_for, scale_for
 from lprd.recognition.stages import RawRead
 from lprd.values import Box, Floats, Picture, PlateRead
 from lprd.voting.motion import centre
@@ -20,6 +20,8 @@ WORTH_A_LAST_READ = 0.1
 MAX_MISFITS = 3
 # Under this plateness, a stack of this many frames is given up.
 NO_PLATE, ENOUGH_TO_TELL = 0.15, 8
+# Under this one, any stack is.
+PLAINLY_NO_PLATE = 0.05
 
 
 class Follower:
@@ -48,7 +50,7 @@ class Follower:
         stack = self._stack
         if stack and stack.depth >= FULL_DEPTH and scale < 1.2 * stack.scale:
             return
-        if stack and self._find(stack, luma, read.box) and stack.holds(read.rows):
+        if stack and self._find(stack, luma, read.box) and has_room_for(rows := stack.from_frame(read.rows)):
             self._misfits = 0
             stack.add(luma)
         elif stack and (misfits := self._misfits + 1) < min(MAX_MISFITS, stack.frames):
@@ -56,8 +58,8 @@ class Follower:
             return
         else:
             stack = self._stack = FrameStack(luma, read.rows)
-            self._misfits, self._rows = 0, {}
-        rows, weight = stack.from_frame(read.rows), weight_of(read)
+            self._misfits, self._rows, rows = 0, {}, stack.from_frame(read.rows)
+        weight = weight_of(read)
         held, mean = self._rows.get(len(rows), (0.0, rows))
         self._rows[len(rows)] = held + weight, mean + (rows - mean) * np.float32(weight / (held + weight))
         self._offset = (centre(read.box) - stack.centre) / stack.scale
@@ -89,7 +91,7 @@ class Follower:
             return None
         read = self._reader.read(stack, max(self._rows.values(), key=lambda pair: pair[0])[1])
         self._reads, self._read_weight = self._reads + 1, stack.weight
-        if read.plateness < NO_PLATE and stack.frames >= ENOUGH_TO_TELL:
+        if read.plateness < (NO_PLATE if stack.frames >= ENOUGH_TO_TELL else PLAINLY_NO_PLATE):
             self._reads = MAX_READS
         return read
 

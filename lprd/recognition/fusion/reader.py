@@ -3,6 +3,7 @@
 import numpy as np
 
 from lprd._ext.align import blend
+from lprd.recognition.check import MIN_PLATENESS
 from lprd.recognition.fusion.stack import FrameStack
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry, reader
@@ -31,12 +32,13 @@ class FusedReader:
         if found.rows and len(found.rows[0]) == len(rows):
             rows = (rows + found.rows[0]) / 2
         slots, plate_logit, *_ = self._read_rows(picture, rows)
-        if _HOPELESS < certainty(slots) < _SURE:
+        score, box = (float(found.scores[0]), found.boxes[0]) if found.rows else (0.0, text[0])
+        plateness = self._plateness.of(clues_of(score, plate_logit, slots, 0.0))
+        if _HOPELESS < certainty(slots) < _SURE and plateness >= MIN_PLATENESS:
             for count, cut in enumerate(_RECROPS, 2):
                 slots = blend(slots, self._read_rows(picture, geometry.from_frame(rows, cut)).slots, 1 / count)
-        score, box = (float(found.scores[0]), found.boxes[0]) if found.rows else (0.0, text[0])
-        clues = clues_of(score, plate_logit, slots, 0.0)
-        return RawRead(Box(*map(round, (box * stack.best_scale).tolist())), slots, self._plateness.of(clues))
+            plateness = self._plateness.of(clues_of(score, plate_logit, slots, 0.0))
+        return RawRead(Box(*map(round, (box * stack.best_scale).tolist())), slots, plateness)
 
     def _read_rows(self, picture: Picture, rows: Floats) -> reader.Rows:
         return reader.interpreted(self._network.infer(picture, picture, geometry.reading_crops(rows)))

@@ -31,8 +31,13 @@ _CENTRE = np.array(SHAPE[::-1]) / 2
 
 def scale_for(rows: Floats) -> float:
     """Frame pixels to one of the fused picture, for text with these (rows, 4, 2) corners."""
-    width, height = geometry.sizes(geometry.block(rows)[None])[0].tolist()
-    return float(max(width / TEXT_WIDTH, height / TEXT_HEIGHT))
+    _, along, down, _ = geometry.axes(geometry.block(rows)).tolist()
+    return 2 * max(math.hypot(*along) / TEXT_WIDTH, math.hypot(*down) / TEXT_HEIGHT, 1e-5)
+
+
+def has_room_for(rows: Floats) -> bool:
+    """Takes corners in the fused picture."""
+    return all(2 < x < SHAPE[1] - 2 and 2 < y < SHAPE[0] - 2 for x, y in rows.reshape(-1, 2).tolist())
 
 
 class FrameStack:
@@ -78,8 +83,8 @@ class FrameStack:
     def add(self, luma: Picture) -> None:
         """Adds the frame in which the plate was last found."""
         # OpenCV counts from pixel centres.
-        warp = self.pose.copy()
-        warp[:, 2] += warp[:, :2] @ (0.5 - _CENTRE) - 0.5
+        x, y = (0.5 - _CENTRE).tolist()
+        warp = np.array([(along, down, at + along * x + down * y - 0.5) for along, down, at in self.pose.tolist()])
         # Cubic takes four times as long. Over many frames, linear only adds a blur that `picture` takes out.
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         enlarged = cv2.warpAffine(luma, warp, SHAPE[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -96,12 +101,10 @@ class FrameStack:
         return np.asarray(cv2.normalize(sharp, blurred, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U), np.uint8)
 
     def from_frame(self, points: Floats) -> Floats:
-        """Takes (..., 2) points of the latest frame to the fused picture."""
-        return np.asarray((points - self.pose[:, 2]) @ np.linalg.inv(self.pose[:, :2]).T + _CENTRE, np.float32)
-
-    def holds(self, rows: Floats) -> bool:
-        """Whether the fused picture has room for this text of the latest frame."""
-        return bool((np.abs(self.from_frame(rows) - _CENTRE) < _CENTRE - 2).all())
+        """Takes (rows, corners, 2) points of the latest frame to the fused picture."""
+        back = cv2.invertAffineTransform(self.pose)
+        back[:, 2] += _CENTRE
+        return np.asarray(cv2.transform(points, back), np.float32)
 
     def _shows_whole_text(self, pose: Pose, luma: Picture) -> bool:
         width, height = self.extent
