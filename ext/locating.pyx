@@ -27,6 +27,8 @@ cdef float MIN_COARSE_SCORE = -3, PLATE = -1
 cdef float MIN_WIDTH = 17
 # A detection that overlaps the last one this much has settled.
 cdef float SETTLED = 0.7
+# Coarse detections that overlap this much lead to the same plate.
+cdef float SAME_COARSE = 0.3
 # A part of a plate, or one of its rows, also looks like a plate: among likely detections, the larger one wins.
 cdef float MAX_COUNTED_SCORE = 5, WIDTH_MERIT = 10
 # What is under this share of a larger detection is no part of its text, and must not be lost to it.
@@ -84,10 +86,12 @@ cdef Py_ssize_t non_maximum_suppression(Detection* detections, Py_ssize_t count,
     return kept
 
 
-cdef bint decode_detection(const Point* crop, const float* outputs, bint cropped, Detection* detection) noexcept nogil:
+cdef bint decode_detection(
+    const Point* crop, const float* outputs, bint cropped, float min_score, Detection* detection
+) noexcept nogil:
     """Takes a network's outputs to the picture's pixels. Returns whether they are worth refining."""
     # The caller says that a crop is a plate, so the only question is where its rows are.
-    if not outputs[0] > (-INFINITY if cropped else MIN_COARSE_SCORE):
+    if not outputs[0] > (-INFINITY if cropped else min_score):
         return False
     detection.score, detection.row_count = outputs[0], 1 + (outputs[1] > 0)
     detection.low, detection.high = Point(1e9, 1e9), Point(-1e9, -1e9)
@@ -126,9 +130,10 @@ cdef Py_ssize_t detect_coarse(
     network.infer_crops(&search.frame, <float*>search.crops, count, search.outputs)
     for index in range(count):
         moving += decode_detection(
-            search.crops + 4 * index, search.outputs + OUTPUTS * index, search.cropped, search.moving + moving
+            search.crops + 4 * index, search.outputs + OUTPUTS * index, search.cropped, MIN_COARSE_SCORE,
+            search.moving + moving,
         )
-    moving = non_maximum_suppression(search.moving, moving, 0.5)
+    moving = non_maximum_suppression(search.moving, moving, SAME_COARSE)
     # A few more than are wanted, since some will turn out to be the same plate, or none.
     return min(moving, MAX_IN_VIDEO + 4) if search.video else moving
 
@@ -148,13 +153,13 @@ cdef Py_ssize_t refine(Network network, Search* search, Py_ssize_t count) except
         moving = 0
         for index in range(count):
             if not decode_detection(
-                search.crops + 4 * index, search.outputs + OUTPUTS * index, search.cropped, &detection
+                search.crops + 4 * index, search.outputs + OUTPUTS * index, search.cropped, PLATE, &detection
             ):
                 continue
             if refinement < MAX_REFINEMENTS and overlap(&detection, search.moving + index) < SETTLED:
                 search.moving[moving] = detection
                 moving += 1
-            elif search.cropped or detection.score > PLATE:
+            else:
                 search.settled[settled] = detection
                 settled += 1
         moving, count = non_maximum_suppression(search.moving, moving, SETTLED), 0
