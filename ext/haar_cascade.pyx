@@ -28,11 +28,12 @@ cpdef enum:
 
 
 cdef enum:
+    # The bins of a histogram of scores, downward from LIKELY.
     LEVELS = 96
+    LEVELS_PER_UNIT = 48
 
 # A box with this score, which is about half its log odds, is never lost to the beam.
 cdef float LIKELY = 0.5
-cdef float LEVEL_STEP = 1.0 / 48
 
 
 cdef struct Survivor:
@@ -88,18 +89,23 @@ cdef Py_ssize_t _keep_passing(Block* blocks, Py_ssize_t count, float threshold) 
 cdef float _beam_threshold(const Block* blocks, Py_ssize_t count, float beam) noexcept nogil:
     """The highest threshold up to LIKELY that `beam` boxes pass, from a histogram of their scores."""
     cdef int32_t counts[LEVELS + 1]
-    cdef Py_ssize_t index, level, passing = 0
-    cdef float shortfall
+    cdef int32_t levels[LANES]
+    cdef int32_t index, lane, level, passing = 0
+    cdef float place
     if count <= beam:
         return -INFINITY
     memset(counts, 0, sizeof(counts))
-    for index in range(count):
-        shortfall = LIKELY - blocks[index // LANES].score[index % LANES]
-        counts[<int>min(max(shortfall / LEVEL_STEP + 1, 0), LEVELS)] += 1
+    for index in range(blocks_for(count)):
+        # Two loops, so that the first vectorises.
+        for lane in range(LANES):
+            place = (LIKELY - blocks[index].score[lane]) * <float>LEVELS_PER_UNIT + 1
+            levels[lane] = <int32_t>min(max(place, <float>0), <float>LEVELS)
+        for lane in range(min(LANES, count - index * LANES)):
+            counts[levels[lane]] += 1
     for level in range(LEVELS):
         passing += counts[level]
         if passing >= beam:
-            return LIKELY - level * LEVEL_STEP
+            return LIKELY - <float>level / LEVELS_PER_UNIT
     return -INFINITY
 
 
