@@ -7,6 +7,7 @@ import numpy as np
 from lprd.evaluation.dataset import PlateLabel
 from lprd.recognition.formats import PlateFormats
 from lprd.synthetic.camera import degrade
+from lprd.synthetic.faces import Faces
 from lprd.synthetic.lookalikes import render_lookalike
 from lprd.synthetic.ornaments import Materials, texture
 from lprd.synthetic.plate import UNIT, render_plate
@@ -22,7 +23,12 @@ def rendered_set(formats: PlateFormats, count: int) -> Iterator[tuple[Picture, t
     rng = np.random.default_rng(SEED)
     for number in range(count):
         has_plate = number % 2 == 0
-        plate = render_plate(rng, text=formats.sample(rng)) if has_plate else render_lookalike(rng, Materials())
+        # Faces keep each glyph that they have drawn, which the daemon has no memory to spare for.
+        materials = Materials(Faces())
+        if has_plate:
+            plate = render_plate(rng, text=formats.sample(rng), materials=materials)
+        else:
+            plate = render_lookalike(rng, materials)
         text_height = rng.uniform(14, 24)
         x, y = rng.uniform(0.4, 0.6, 2) * SIZE
         yaw, pitch, roll = rng.uniform(-1, 1, 3) * (25, 15, 8)

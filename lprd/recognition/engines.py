@@ -17,7 +17,7 @@ class Stage(NamedTuple):
 
     def build(self, models: Models) -> Any:
         factory: Callable[[Models], Any] = pkgutil.resolve_name(f"lprd.recognition.{self.source}")
-        return factory(models)
+        return models.shared(factory)
 
 
 STAGES = {

@@ -1,10 +1,10 @@
 """Finds and loads model files."""
 
 import zipfile
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,12 +14,15 @@ from lprd.errors import LprdError
 SHIPPED = Path(__file__).parent.parent / "data" / "models"
 FORMAT_VERSION = 1
 
+Part = TypeVar("Part")
+
 
 @dataclass(frozen=True, slots=True)
 class Models:
     """A site's model folder, laid over the shipped one."""
 
     folder: Path | None = None
+    _parts: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.folder and not self.folder.is_dir():
@@ -29,6 +32,13 @@ class Models:
         if self.folder and (self.folder / name).exists():
             return self.folder / name
         return SHIPPED / name
+
+    def shared(self, load: Callable[["Models"], Part]) -> Part:
+        """What `load` makes of these models, held in memory once however many ask."""
+        if load not in self._parts:
+            self._parts[load] = load(self)
+        part: Part = self._parts[load]
+        return part
 
     def beside(self, name: str, main: str) -> Path | None:
         """None if the site has its own `main` model but not this one, which then lacks what the site has taught."""

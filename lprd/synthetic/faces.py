@@ -152,7 +152,6 @@ class _StrokeFace(dict[str, Picture]):
         return self[symbol]
 
 
-@cache
 def _stroke_face(family: str, die: int) -> Face:
     return _StrokeFace(FAMILIES[family], np.random.default_rng([list(FAMILIES).index(family), die]))
 
@@ -177,12 +176,14 @@ def _trimmed(ink: Picture) -> Picture:
 class _PatchworkFace(dict[str, Picture]):
     """Each glyph comes from some real plate."""
 
+    _spare = _stroke_face("european", 0)
+
     def __init__(self, glyphs: Mapping[str, Sequence[Picture]], rng: np.random.Generator) -> None:
         super().__init__()
         self._glyphs, self._rng = glyphs, rng
 
     def __missing__(self, symbol: str) -> Picture:
-        self[symbol] = pick(self._rng, self._glyphs.get(symbol) or [_stroke_face("european", 0)[symbol]])
+        self[symbol] = pick(self._rng, self._glyphs.get(symbol) or [self._spare[symbol]])
         return self[symbol]
 
 
@@ -194,6 +195,7 @@ class Faces:
         self._pictograms = glyph_sets(files, PICTOGRAMS) * 3 + glyph_sets(files, WHEELCHAIRS)
         self.scripts = glyph_sets(files, SCRIPTS)
         self._dies = dies
+        self._stroke_faces: dict[tuple[str, int], Face] = {}
         self._glyphs: Mapping[str, Sequence[Picture]] = {}
         self._fonts = {
             name: [path for path in files if any(map(path.match, family.fonts))] for name, family in FAMILIES.items()
@@ -217,7 +219,10 @@ class Faces:
         share = {"german": 0.95, "american": 0.3, "taiwanese": 0.35, "indian": 0.65}.get(family, 0.5)
         if self._fonts[family] and rng.random() < share:
             return _font_face(pick(rng, self._fonts[family]))
-        return _stroke_face(family, int(rng.integers(self._dies)))
+        key = family, int(rng.integers(self._dies))
+        if key not in self._stroke_faces:
+            self._stroke_faces[key] = _stroke_face(*key)
+        return self._stroke_faces[key]
 
 
 STROKES_ONLY = Faces()

@@ -49,7 +49,7 @@ class AttributeReader:
     def load(self) -> _Parts:
         with self._loading:
             self._parts = self._parts or _Parts(
-                Locator(self._models),
+                self._models.shared(Locator),
                 state.DesignNetwork(self._models),
                 colour.ColourClassifier(self._models),
                 state.StateJudge(self._extra_formats),

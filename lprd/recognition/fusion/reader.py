@@ -23,7 +23,7 @@ class FusedReader:
     def __init__(self, models: Models) -> None:
         path = models.beside(MODEL, reader.MODEL) or models.path(reader.MODEL)
         self._network = load_network(path, geometry.READER_SHAPE, *reader.OUTPUT_SHAPES)
-        self._locator, self._plateness = Locator(models), Plateness.load(models)
+        self._locator, self._plateness = models.shared(Locator), Plateness.load(models)
 
     def read(self, stack: FrameStack, rows: Floats) -> RawRead:
         """`rows` are where single frames put the text. Of the result's box, only the size means anything."""
