@@ -205,9 +205,11 @@ cdef class Decoder:
         self, const Prefix* prefix, int source, const double* row, uint64_t tried, Step* steps
     ) noexcept nogil:
         """Lists the ways to carry a prefix over one slot."""
-        cdef double formatted[COLUMNS]
+        cdef float formatted[BRANCHES]
+        cdef int columns[BRANCHES]
         cdef uint64_t symbols
-        cdef int index, node, symbol, count = 0
+        cdef float passing
+        cdef int index, node, symbol, branch, branches = 0, count = 0
         cdef double as_free_text, likelihood
         if tried >> NOTHING & 1:
             likelihood = prefix.likelihood * row[NOTHING]
@@ -216,24 +218,25 @@ cdef class Decoder:
             count, tried = 1, tried ^ <uint64_t>1 << NOTHING
         if prefix.length == MAX_LENGTH:
             return count
-        memset(formatted, 0, sizeof(formatted))
+        while tried:
+            columns[branches], formatted[branches] = __builtin_ctzll(tried), 0
+            branches, tried = branches + 1, tried & (tried - 1)
         for index in range(prefix.node_count):
             node = self.nodes[prefix.nodes[index]].first_child
             while node:
-                symbols = self.nodes[node].symbols & tried
-                while symbols:
-                    formatted[__builtin_ctzll(symbols)] += self.nodes[node].passing
-                    symbols &= symbols - 1
+                # A product, since no processor could predict which edges allow a symbol.
+                symbols, passing = self.nodes[node].symbols, self.nodes[node].passing
+                for branch in range(branches):
+                    formatted[branch] += passing * <int>(symbols >> columns[branch] & 1)
                 node = self.nodes[node].sibling
-        while tried:
-            symbol = __builtin_ctzll(tried)
-            tried &= tried - 1
+        for branch in range(branches):
+            symbol = columns[branch]
             likelihood = prefix.likelihood * row[symbol] * self.gain
             as_free_text = (self.as_letter(prefix, symbol) + self.as_digit(prefix, symbol))
             as_free_text *= self.free_passing[prefix.length + 1]
             steps[count] = Step(
-                source, symbol, extended(prefix.key, symbol), likelihood, formatted[symbol],
-                formatted[symbol] + as_free_text,
+                source, symbol, extended(prefix.key, symbol), likelihood, formatted[branch],
+                formatted[branch] + as_free_text,
             )
             count += 1
         return count
