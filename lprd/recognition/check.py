@@ -12,8 +12,8 @@ from lprd.values import Box, Candidate, Picture, PlateRead
 MIN_PLATENESS = 0.3
 # The chance that a text which reaches the picture's edge has lost no character.
 _WHOLE_IF_CUT = 0.25
-# One frame cannot show that so narrow a box holds no plate. In video it is passed on, for its next frames to decide.
-_DISTANT_WIDTH = 52
+# One frame says little of so narrow a box. In video it needs only this plateness, and its next frames decide.
+_DISTANT_WIDTH, _MIN_TO_FOLLOW = 52, 0.15
 
 
 def is_distant(box: Box) -> bool:
@@ -29,7 +29,7 @@ class FormatCheck:
         for raw in raw_reads:
             box, plateness = _within(raw.box, scene.luma), raw.plateness
             to_follow = scene.video and raw.rows is not None and is_distant(box)
-            if (plateness < MIN_PLATENESS and not to_follow) or not box.width * box.height:
+            if plateness < (_MIN_TO_FOLLOW if to_follow else MIN_PLATENESS) or not box.width * box.height:
                 continue
             # In video, the vote weighs a cut read against the other frames of its pass.
             whole = _WHOLE_IF_CUT if raw.cut and not scene.video else 1.0

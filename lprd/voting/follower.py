@@ -20,8 +20,6 @@ WORTH_A_LAST_READ = 0.1
 MAX_MISFITS = 3
 # Under this plateness, a stack of this many frames is given up.
 NO_PLATE, ENOUGH_TO_TELL = 0.15, 8
-# Under this one, any stack is.
-PLAINLY_NO_PLATE = 0.05
 
 
 class Follower:
@@ -91,7 +89,7 @@ class Follower:
             return None
         read = self._reader.read(stack, max(self._rows.values(), key=lambda pair: pair[0])[1])
         self._reads, self._read_weight = self._reads + 1, stack.weight
-        if read.plateness < (NO_PLATE if stack.frames >= ENOUGH_TO_TELL else PLAINLY_NO_PLATE):
+        if read.plateness < NO_PLATE and stack.frames >= ENOUGH_TO_TELL:
             self._reads = MAX_READS
         return read
 

@@ -68,7 +68,7 @@ class Rows(NamedTuple):
 
 class RowReader:
     # Only within this range are the surroundings checked. They can only lower a plateness.
-    doubtful_plateness = 0.1, 0.99
+    doubtful_plateness = 0.15, 0.99
 
     def __init__(self, models: Models) -> None:
         self._network = load_network(models.path(MODEL), geometry.READER_SHAPE, *OUTPUT_SHAPES)
