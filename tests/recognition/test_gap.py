@@ -35,4 +35,4 @@ def test_the_gap_is_read_from_a_picture(written, gap):
     cv2.rectangle(picture, (200, 210), (450, 265), 235, -1)
     cv2.putText(picture, written, (215, 252), cv2.FONT_HERSHEY_SIMPLEX, 1.25, 20, 3)
     (read,) = lprd.Recognizer().read(picture)
-    assert (read.text, read.gap) == ("KHE4821", gap)
+    assert (read.candidates[0].text, read.gap) == ("KHE4821", gap)
