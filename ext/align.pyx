@@ -4,7 +4,7 @@ The alignment is Needleman-Wunsch: a weighted edit distance, in which a doubtful
 Slots are (places, 36) probabilities, the last column for no character.
 """
 
-from libc.math cimport fabs, fmax, fmin, powf
+from libc.math cimport fabs, powf
 
 import numpy as np
 
@@ -25,9 +25,10 @@ cdef float MIN_CHANCE = 0.0005
 cdef struct Row:
     int length
     const float* slots[MAX_SLOTS]
-    # The probability of any character, and of the likeliest one.
+    # The probability of any character.
     float presence[MAX_SLOTS]
-    float peak[MAX_SLOTS]
+    # Each character's probability over the likeliest one's, and 0 in the last column.
+    float shapes[MAX_SLOTS][COLUMNS]
 
 cdef struct Path:
     int length
@@ -38,6 +39,7 @@ cdef struct Path:
 
 cdef int gather(const float[:, ::1] slots, Row* row) except -1:
     cdef int index, column
+    cdef float peak
     if slots.shape[1] != COLUMNS:
         raise ValueError(f"slots have {COLUMNS} columns")
     row.length = 0
@@ -45,22 +47,26 @@ cdef int gather(const float[:, ::1] slots, Row* row) except -1:
         if 1 - slots[index, NOTHING] >= MIN_PRESENCE and row.length < MAX_SLOTS:
             row.slots[row.length] = &slots[index, 0]
             row.presence[row.length] = 1 - slots[index, NOTHING]
-            row.peak[row.length] = 1e-9
+            peak = 1e-9
             for column in range(NOTHING):
-                if slots[index, column] > row.peak[row.length]:
-                    row.peak[row.length] = slots[index, column]
+                peak = max(peak, slots[index, column])
+            for column in range(NOTHING):
+                row.shapes[row.length][column] = slots[index, column] / peak
+            row.shapes[row.length][NOTHING] = 0
             row.length += 1
     return 0
 
 
 cdef float difference(const Row* first, int i, const Row* second, int j) noexcept nogil:
     """0 for slots with the same likeliest character, up to 1 for slots that exclude each other."""
-    cdef float shared = 0
-    cdef int column
-    for column in range(NOTHING):
-        shared += first.slots[i][column] * second.slots[j][column]
-    cdef float unlike = fmax(1 - shared / (first.peak[i] * second.peak[j]), 0)
-    return fabs(first.presence[i] - second.presence[j]) + fmin(first.presence[i], second.presence[j]) * unlike
+    # Separate sums, so that the loop vectorises.
+    cdef float[4] sums = [0, 0, 0, 0]
+    cdef int block, lane
+    for block in range(COLUMNS // 4):
+        for lane in range(4):
+            sums[lane] += first.shapes[i][4 * block + lane] * second.shapes[j][4 * block + lane]
+    cdef float unlike = max(1 - (sums[0] + sums[1] + sums[2] + sums[3]), <float>0)
+    return fabs(first.presence[i] - second.presence[j]) + min(first.presence[i], second.presence[j]) * unlike
 
 
 cdef void align(const Row* first, const Row* second, Path* path) noexcept nogil:
@@ -110,7 +116,7 @@ def compare(const float[:, ::1] first_slots, const float[:, ::1] second_slots):
             overhang += fabs(presence(&first, i) - presence(&second, j))
         elif i >= 0 and j >= 0:
             edits += difference(&first, i, &second, j)
-            shared += fmax(first.presence[i], second.presence[j])
+            shared += max(first.presence[i], second.presence[j])
         else:
             edits += presence(&first, i) + presence(&second, j)
             shared += presence(&first, i) + presence(&second, j)
