@@ -32,7 +32,8 @@ cdef enum:
     LEVELS = 96
     LEVELS_PER_UNIT = 48
 
-# A box with this score, which is about half its log odds, is never lost to the beam.
+# A box with this score, which is about half its log odds, takes no place in the beam. Else a few plates would crowd
+# out another.
 cdef float LIKELY = 0.5
 
 
@@ -87,7 +88,7 @@ cdef Py_ssize_t _keep_passing(Block* blocks, Py_ssize_t count, float threshold) 
 
 
 cdef float _beam_threshold(const Block* blocks, Py_ssize_t count, float beam) noexcept nogil:
-    """The highest threshold up to LIKELY that `beam` boxes pass, from a histogram of their scores."""
+    """The highest threshold that `beam` of the unlikely boxes pass, from a histogram of their scores."""
     cdef int32_t counts[LEVELS + 1]
     cdef int32_t levels[LANES]
     cdef int32_t index, lane, level, passing = 0
@@ -102,7 +103,7 @@ cdef float _beam_threshold(const Block* blocks, Py_ssize_t count, float beam) no
             levels[lane] = <int32_t>min(max(place, <float>0), <float>LEVELS)
         for lane in range(min(LANES, count - index * LANES)):
             counts[levels[lane]] += 1
-    for level in range(LEVELS):
+    for level in range(1, LEVELS):
         passing += counts[level]
         if passing >= beam:
             return LIKELY - <float>level / LEVELS_PER_UNIT

@@ -23,7 +23,7 @@ def run_cascades(
 ) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.intp]]:
     """The boxes, scores and origins of what passes each (cascade, nearness, max_boxes, beam) in turn.
 
-    After a cascade's last stage, unlikely boxes are kept only among the best `beam`. The beam is wider at earlier ones.
+    After a cascade's last stage, about `beam` unlikely boxes are kept; after earlier ones, more.
     Boxes are in pixels of a picture that is `scale` times as large as the one that was summed. Given `luma`, it fills
     `sums` from that first, without taking the GIL back in between.
     """

@@ -73,3 +73,13 @@ def test_threads_do_not_share_buffers(haar):
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda picture: survivors(haar, picture).boxes.tolist(), pictures))
     assert together == [survivors(haar, picture).boxes.tolist() for picture in pictures]
+
+
+def test_a_faint_plate_is_not_crowded_out_by_many_clear_ones(haar):
+    places = {f"AB{x}{y} CDE": (80 + 160 * x, 60 + 90 * y) for x in range(4) for y in range(4)}
+    clear, _ = street(places, width=90)
+    faint, boxes = street({"XY98 ZWV": (320, 430)}, width=30)
+    clear[400:] = cv2.GaussianBlur(faint[400:], (0, 0), 1.2)
+    found = survivors(haar, clear)
+    scores = found.scores[fit_of(found.boxes, np.array(boxes, np.float32)).any(axis=1)]
+    assert len(scores) and scores.max() < np.sort(found.scores)[-len(places)]

@@ -53,7 +53,8 @@ def test_a_beam_keeps_the_likely_boxes_and_the_best_of_the_others(seed, beam):
     scores = rejecters.filter_boxes(tables, boxes).scores
     kept = rejecters.filter_boxes(tables, boxes, beam=beam).scores
     assert kept.tolist() == scores[: len(kept)].tolist()
-    assert max(beam, (scores >= 0.5).sum()) <= len(kept) <= (scores > min(0.5, scores[beam - 1]) - 0.05).sum()
+    wanted = min((scores > 0.5).sum() + beam, len(scores))
+    assert wanted <= len(kept) <= (scores > scores[wanted - 1] - 0.05).sum()
 
 
 def test_near_duplicates_give_way_but_neighbours_and_other_sizes_stay():
