@@ -64,7 +64,7 @@ class FrameQueue(Generic[Item]):
     def take(self) -> tuple[int, list[Item]]:
         """The oldest batch and its place in the order, for a worker whose turn has come."""
         with self._lock:
-            frames, ended, self._has_turn = [], False, False
+            frames, ended, self._has_turn = list[Item](), False, False
             while self._waiting and not ended and len(frames) < MAX_BATCH:
                 frame, ended = self._waiting.popleft()
                 frames.append(frame)
