@@ -34,8 +34,10 @@ cdef double[PARAMETERS] PRIOR_DEVIATIONS = [100, 100, 0.05, 0.02, 0.01, 0.01]
 cdef double POINTS_PER_MEASUREMENT = 6
 # In template pixels.
 cdef double CONVERGED = 0.04
-# No search is needed if steps from the guess end this well. They are not tried from a poor guess.
-cdef double SURE_CORRELATION = 0.95, MIN_GUESS_CORRELATION = 0.7, MIN_CORRELATION = 0.2
+# No search is needed if steps from the guess end this well.
+cdef double SURE_CORRELATION = 0.95
+# Under these, no step is taken: from the guess, and from the search's best match.
+cdef double MIN_GUESS_CORRELATION = 0.7, MIN_MATCH_CORRELATION = 0.2
 # The correlation that a match at the end of the search gives up, so that a grille does not slip by one bar.
 cdef float FAR_PENALTY = 0.1
 
@@ -207,8 +209,8 @@ cdef void solve(double[PARAMETERS][PARAMETERS] matrix, double* vector) noexcept 
         vector[row] /= matrix[row][row]
 
 
-cdef double lucas_kanade(Source frame, const Template* template, double* pose, double least) noexcept nogil:
-    """Returns the correlation. It gives up where that is under `least`."""
+cdef double lucas_kanade(Source frame, const Template* template, double* pose, double min_correlation) noexcept nogil:
+    """Returns the correlation."""
     cdef float errors[MAX_POINTS]
     cdef double matrix[PARAMETERS][PARAMETERS]
     cdef double change[PARAMETERS]
@@ -223,7 +225,7 @@ cdef double lucas_kanade(Source frame, const Template* template, double* pose, d
         )
         product = dot(errors, template.values, count)
         correlation = product / sqrt((dot(errors, errors, count) + 1) * template.energy)
-        if not correlation > least:
+        if not correlation > min_correlation:
             break
         scale = template.energy / product
         for index in range(count):
@@ -264,5 +266,5 @@ def register(
         if correlation < SURE_CORRELATION:
             memcpy(&pose[0, 0], guess, sizeof(guess))
             search(source, &template, &pose[0, 0])
-            correlation = lucas_kanade(source, &template, &pose[0, 0], MIN_CORRELATION)
+            correlation = lucas_kanade(source, &template, &pose[0, 0], MIN_MATCH_CORRELATION)
     return correlation

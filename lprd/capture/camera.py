@@ -16,7 +16,7 @@ from lprd.capture.live import PasswordRefusedError, live_pictures
 from lprd.config.cameras import CameraSettings
 from lprd.errors import LprdError
 from lprd.util.backoff import Backoff
-from lprd.util.throttle import avoid_preemption
+from lprd.util.throttle import use_batch_scheduling
 from lprd.values import Frame
 
 log = logging.getLogger(__name__)
@@ -102,7 +102,7 @@ class Camera:
         return CameraStatus(self._state, self._error, self._frames, self._dropped, self._reconnects, self._size, fps)
 
     def _run(self) -> None:
-        avoid_preemption()
+        use_batch_scheduling()
         if self.settings.is_live:
             self._read_live()
         else:

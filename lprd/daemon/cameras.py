@@ -103,7 +103,7 @@ class CameraRunners:
                 runner.pipeline.notice_silence()
 
     def stalled_seconds(self) -> float:
-        """How long the workers have been stuck on one frame, or failing on every frame of every camera."""
+        """How long the workers have been stuck on one batch, or failing on every frame of every camera."""
         now = time.monotonic()
         failing = (
             now - (runner.pipeline.selector.failing_since or now) for runner in self._runners if runner.camera.status.up

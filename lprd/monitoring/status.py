@@ -50,7 +50,7 @@ class Status:
     hits: Mapping[tuple[str, str], int]
     workers: int
     internal_errors: int = 0
-    # How long the workers have been stuck on one frame, or failing on every frame of every camera.
+    # How long the workers have been stuck on one batch, or failing on every frame of every camera.
     stalled_seconds: float = 0.0
     # Which cameras lose too many frames.
     overload: str | None = None

@@ -70,7 +70,7 @@ class FrameQueue(Generic[Item]):
                 frames.append(frame)
             self._taken += len(frames)
             self._batches += 1
-            if self._closed or len(self._waiting) > self._since_batch:
+            if self._closed or any(ends_batch for _, ends_batch in self._waiting):
                 self._queue_turn()
             return self._batches - 1, frames
 

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 import cv2
 
 from lprd.util.cores import usable_cores
-from lprd.util.throttle import avoid_preemption
+from lprd.util.throttle import use_batch_scheduling
 
 # Beyond this, workers mostly wait for each other's turns at the Python between the kernels.
 MAX_DEFAULT_WORKERS = 8
@@ -44,12 +44,12 @@ class WorkerPool:
     def has_time_to_spare(self) -> bool:
         """Whether no camera has lately been found waiting for a worker."""
         now = time.monotonic()
-        if not self._turns.empty():
+        if not self._turns.empty() and all(worker.busy_since for worker in self._workers if worker.is_alive()):
             self._busy_until = now + BUSY_SECONDS
         return now >= self._busy_until
 
     def longest_turn(self) -> float:
-        """How many seconds the slowest worker has spent on its present frame."""
+        """How many seconds the slowest worker has spent on its present batch."""
         now = time.monotonic()
         return max((now - (worker.busy_since or now) for worker in self._workers), default=0.0)
 
@@ -70,7 +70,7 @@ class _Worker(threading.Thread):
         self.start()
 
     def run(self) -> None:
-        avoid_preemption()
+        use_batch_scheduling()
         while turn := self._turns.get():
             # Left set if the turn raises, so that the watchdog takes a dead worker for a stuck one.
             self.busy_since = time.monotonic()

@@ -13,7 +13,7 @@ MIN_PLATENESS = 0.3
 # The chance that a text which reaches the picture's edge has lost no character.
 _WHOLE_IF_CUT = 0.25
 # One frame says little of so narrow a box. In video it needs only this plateness, and its next frames decide.
-_DISTANT_WIDTH, _MIN_TO_FOLLOW = 52, 0.15
+_DISTANT_WIDTH, MIN_DISTANT_PLATENESS = 52, 0.15
 
 
 def is_distant(box: Box) -> bool:
@@ -29,7 +29,7 @@ class FormatCheck:
         for raw in raw_reads:
             box, plateness = _within(raw.box, scene.luma), raw.plateness
             to_follow = scene.video and raw.rows is not None and is_distant(box)
-            if plateness < (_MIN_TO_FOLLOW if to_follow else MIN_PLATENESS) or not box.width * box.height:
+            if plateness < (MIN_DISTANT_PLATENESS if to_follow else MIN_PLATENESS) or not box.width * box.height:
                 continue
             # In video, the vote weighs a cut read against the other frames of its pass.
             whole = _WHOLE_IF_CUT if raw.cut and not scene.video else 1.0
@@ -41,8 +41,11 @@ class FormatCheck:
             crisp = sharpness(scene.luma, *box)
             marks = raw.stacked if len(raw.stacked) == len(text) else ()
             stacked = tuple(place for place, mark in enumerate(marks) if mark)
-            facts = shown, confidence, box, candidates, raw.slots, plateness, crisp, raw.cut, raw.rows
-            reads.append(PlateRead(*facts, stacked=stacked, gap=letters_before_gap(text, raw.steps)))
+            read = PlateRead(
+                shown, confidence, box, candidates, raw.slots, plateness, crisp,
+                cut=raw.cut, rows=raw.rows, stacked=stacked, gap=letters_before_gap(text, raw.steps),
+            )  # fmt: skip
+            reads.append(read)
         return sorted(reads, key=lambda read: -read.confidence)
 
 

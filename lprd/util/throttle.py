@@ -39,7 +39,7 @@ def short_switch_interval() -> Iterator[None]:
         sys.setswitchinterval(usual)
 
 
-def avoid_preemption() -> None:
+def use_batch_scheduling() -> None:
     """From now on, this thread and those that it starts wait for a free core when they wake.
 
     Otherwise each packet's arrival may stop the thread that holds the GIL, and the other cores stand idle behind it.

@@ -258,10 +258,20 @@ def test_batches_hold_each_frame_that_was_not_dropped_and_no_urgent_one_waits(st
             queue.put(number, may_wait=step == "may wait")
         elif turns:
             work()
-        assert len(turns) == 1 or (not turns and step != "urgent" and queue._unfinished < MAX_BATCH)
+        assert len(turns) == 1 or not (turns or any(steps[frame] == "urgent" for frame, _ in queue._waiting))
     while queue.flush():
         work()
     assert taken == sorted(set(taken)) and len(taken) + queue.dropped == len(steps) - steps.count("work")
+
+
+def test_no_urgent_frame_is_left_waiting_when_later_ones_are_dropped():
+    turns, taken = [], []
+    queue = FrameQueue(lambda: turns.append(1), lambda frame: frame >= MAX_WAITING, live=True)
+    for frame in range(MAX_WAITING + 2):
+        queue.put(frame, may_wait=frame >= MAX_WAITING)
+    while turns and turns.pop():
+        taken += queue.take()[1]
+    assert taken == list(range(MAX_WAITING))
 
 
 def test_a_camera_that_falls_silent_still_has_its_last_frames_read(monkeypatch):
@@ -278,8 +288,10 @@ def test_a_pool_has_no_time_to_spare_while_a_camera_waits():
     release = threading.Event()
     with closing(WorkerPool(1)) as pool:
         assert pool.has_time_to_spare()
-        for _ in range(2):
-            pool.queue_turn(release.wait)
+        pool.queue_turn(release.wait)
+        assert pool.has_time_to_spare()
+        wait_until(pool.longest_turn)
+        pool.queue_turn(release.wait)
         assert not pool.has_time_to_spare()
         release.set()
         wait_until(pool.has_time_to_spare)

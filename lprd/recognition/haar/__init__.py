@@ -1,5 +1,6 @@
 """Verifies plate regions with boosted Haar-like features (Wang and Lee, section III-C)."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,15 +26,16 @@ NEARNESS = 0.35
 
 
 def _kernel_cascades(
-    cascades: Sequence[Rejecters], area: float = 1
+    cascades: Sequence[Rejecters], beam_factor: float
 ) -> list[tuple[haar_cascade.Rejecters, float, int, float]]:
     """The first cascade moves its survivors onto their plates, so the later ones judge boxes that fit."""
-    later = [(cascade.kernel, NEARNESS, MAX_SURVIVORS, area * BEAM) for cascade in cascades[1:]]
-    return [(cascades[0].kernel, ROUGH_NEARNESS, MAX_ROUGH, area * ROUGH_BEAM), *later]
+    later = [(cascade.kernel, NEARNESS, MAX_SURVIVORS, beam_factor * BEAM) for cascade in cascades[1:]]
+    return [(cascades[0].kernel, ROUGH_NEARNESS, MAX_ROUGH, beam_factor * ROUGH_BEAM), *later]
 
 
 def filter_plates(cascades: Sequence[Rejecters], tables: Tables, boxes: Floats) -> Survivors:
-    return Survivors(*haar_cascade.run_cascades(_kernel_cascades(cascades), tables, boxes))
+    """Without a beam, for training."""
+    return Survivors(*haar_cascade.run_cascades(_kernel_cascades(cascades, math.inf), tables, boxes))
 
 
 class HaarCascade:

@@ -7,6 +7,7 @@ import numpy as np
 
 from lprd._ext.align import blend
 from lprd._ext.ctc import marked, summary, with_stack_odds
+from lprd.recognition.check import MIN_DISTANT_PLATENESS
 from lprd.recognition.formats.ctc import to_slots
 from lprd.recognition.models import Models
 from lprd.recognition.networks import geometry, surroundings
@@ -68,7 +69,7 @@ class Rows(NamedTuple):
 
 class RowReader:
     # Only within this range are the surroundings checked. They can only lower a plateness.
-    doubtful_plateness = 0.15, 0.99
+    doubtful_plateness = MIN_DISTANT_PLATENESS, 0.99
 
     def __init__(self, models: Models) -> None:
         self._network = load_network(models.path(MODEL), geometry.READER_SHAPE, *OUTPUT_SHAPES)
