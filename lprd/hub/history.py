@@ -1,10 +1,12 @@
 """The fleet's passes, behind the same searches and exports as a unit's."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
+from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Self
 
 from lprd.config.hub import HubConfig
@@ -25,6 +27,8 @@ from lprd.values import PICTURES, PictureName, PlateEvent
 RETAINED = f"(period = {KEPT} OR arrived > %(cutoff)s)"
 # A pass counts as in view for at most this long, which bounds the search for those that span `until`.
 MAX_PASS_SECONDS = 3600
+# A search for a common part of a plate fills its page from this many.
+RECENT_PASSES = 20_000
 
 
 class FleetHistory(SearchableHistory):
@@ -74,20 +78,31 @@ class FleetHistory(SearchableHistory):
 
     def matching(self, query: Query, limit: int | None, after: Cursor | None = None) -> list[Row]:
         """Not audited: the caller's own entry covers it."""
-        conditions, parameters = _conditions(query, after)
-        # With three known characters, the plate's index beats walking back through time until enough passes match.
-        # The planner cannot tell, since it knows too little of how rare a plate is.
-        known = sum(map(str.isalnum, query.pattern))
-        is_selective = query.case or _is_one_plate(query) or (known >= 3 and pairs_in(query.pattern))
-        order = f"ORDER BY seen{' + 0' * bool(is_selective)} DESC, id DESC LIMIT %(limit)s"
-        parts = " UNION ALL ".join(f"(SELECT {RECORD_COLUMNS} FROM passes WHERE {each} {order})" for each in conditions)
         if not self._searches.acquire(timeout=WAIT_SECONDS):
             raise UnavailableError("too many searches are running; try again")
         try:
-            sql = f"SELECT * FROM ({parts}) AS found {order}"
-            return self.database.run(sql, parameters | {"limit": limit, "cutoff": self.cutoff})
+            # Two characters may be in 100,000 passes or in none, and the planner cannot tell which.
+            if limit and query.pattern and not _is_selective(query) and (recent := self._recent(query, after)):
+                rows = self._newest(recent, limit, after)
+                if len(rows) == limit:
+                    return rows
+            return self._newest(query, limit, after)
         finally:
             self._searches.release()
+
+    def _recent(self, query: Query, after: Cursor | None) -> Query | None:
+        """The query over only the latest passes of its span, if that has more."""
+        end = min(after[0] if after else math.inf, query.until.timestamp() if query.until else math.inf)
+        sql = "SELECT seen FROM passes WHERE seen > %s AND seen <= %s ORDER BY seen DESC OFFSET %s LIMIT 1"
+        rows = self.database.run(sql, [query.since.timestamp() if query.since else -math.inf, end, RECENT_PASSES])
+        return replace(query, since=datetime.fromtimestamp(rows[0]["seen"], UTC)) if rows else None
+
+    def _newest(self, query: Query, limit: int | None, after: Cursor | None) -> list[Row]:
+        conditions, parameters = _conditions(query, after)
+        order = f"ORDER BY seen{' + 0' * _is_selective(query)} DESC, id DESC LIMIT %(limit)s"
+        parts = " UNION ALL ".join(f"(SELECT {RECORD_COLUMNS} FROM passes WHERE {each} {order})" for each in conditions)
+        sql = f"SELECT * FROM ({parts}) AS found {order}"
+        return self.database.run(sql, parameters | {"limit": limit, "cutoff": self.cutoff})
 
     def _page(self, query: Query, limit: int, after: Cursor | None) -> list[Record]:
         return [to_record(row) for row in self.matching(query, limit, after)]
@@ -95,6 +110,15 @@ class FleetHistory(SearchableHistory):
     def _row(self, event_id: str, columns: str) -> Row:
         sql = f"SELECT {columns} FROM passes WHERE id = %(id)s AND {RETAINED}"
         return next(iter(self.database.run(sql, {"id": event_id, "cutoff": self.cutoff})), {})
+
+
+def _is_selective(query: Query) -> bool:
+    """With three known characters, the plate's index beats walking back through time until enough passes match.
+
+    The planner cannot tell, since it knows too little of how rare a plate is.
+    """
+    known = sum(map(str.isalnum, query.pattern))
+    return bool(query.case or _is_one_plate(query) or (known >= 3 and pairs_in(query.pattern)))
 
 
 def _is_one_plate(query: Query) -> bool:

@@ -5,7 +5,9 @@ import zipfile
 from dataclasses import replace
 from datetime import timedelta
 
-from lprd.hub import partitions
+import pytest
+
+from lprd.hub import history, partitions
 from lprd.hub.database import connect
 from lprd.store import searchable
 from lprd.store.circle import Circle
@@ -20,7 +22,9 @@ def minutes(count):
     return NOON + timedelta(minutes=count)
 
 
-def test_a_search_finds_the_same_at_the_hub_as_on_a_unit(rig, tmp_path, monkeypatch):
+@pytest.mark.parametrize("recent", [1, 2, 100])
+def test_a_search_finds_the_same_at_the_hub_as_on_a_unit(rig, tmp_path, monkeypatch, recent):
+    monkeypatch.setattr(history, "RECENT_PASSES", recent)
     monkeypatch.setattr(searchable, "PAGE_ROWS", 2)
     events = [
         at(make_read("7ABC123", minutes(1), state="CA", colour="red"), 37.77, -122.42),
@@ -32,6 +36,7 @@ def test_a_search_finds_the_same_at_the_hub_as_on_a_unit(rig, tmp_path, monkeypa
     rig.send(*events)
     questions = [
         *({"plate": plate} for plate in (None, "abc", "7ab0", "7AB?12", "*25", "8*", "KLN", "A", "1%2_3", "45?8")),
+        *({"plate": "2", "until": minutes(3)}, {"plate": "5", "since": minutes(2)}),
         *({"plate": plate, "whole": True} for plate in ("7abc 123", "ABC", "8KLN45")),
         *({"unit": "car-13"}, {"camera": "rear"}, {"camera": MARKUP}, {"state": "California"}, {"colour": "silver"}),
         *({"since": minutes(2), "until": minutes(3)}, {"hits_only": True}, {"judged_only": True}),
