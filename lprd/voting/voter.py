@@ -100,11 +100,12 @@ class Voter:
                 votes += self._report(track)
         while len(self._open) > MAX_OPEN:
             stalest = min(self._open, key=lambda track: (track.motion.time, track.frames))
+            # In such a crowd, comparing each single read with every other track would cost most of a frame.
             if stalest.frames == 1 and stalest.confidence < self._settings.sure_confidence:
-                # It could give no event, and in such a crowd the search for its duplicate would cost most of a frame.
+                # It could give no event.
                 self._open.remove(stalest)
             else:
-                votes += self._close(stalest)
+                votes += self._close(stalest, same_text_only=stalest.frames == 1)
         self._keep(frame)
         return votes
 
@@ -195,7 +196,7 @@ class Voter:
             votes.append(self._announce(track, reason))
         return votes
 
-    def _close(self, track: Track) -> list[Vote]:
+    def _close(self, track: Track, *, same_text_only: bool = False) -> list[Vote]:
         track.fuse(last=True)
         if not track.announced and reporting.is_overlay(track):
             self._open.remove(track)
@@ -203,6 +204,8 @@ class Voter:
         # A newer plate that is still in view may yet prove to be another. If not, it finds this one in its turn.
         others = [other for other in self._open if other.announced or other.motion.time <= track.motion.time]
         others = (others if track.announced else self._open) + self._gone
+        if same_text_only:
+            others = [other for other in others if other.text == track.text]
         if duplicate := duplicates.find_duplicate(track, others, self._settings):
             # The joined track is closed in its turn, unless its other piece is still in view.
             return self._join(track, duplicate.track)[1]
