@@ -83,8 +83,8 @@ def measure(video, cameras, checkout=ROOT):
 
 
 def most_cameras(video, checkout):
-    """By bisection, up to 20 for each core."""
-    carried, too_many = 0, 20 * len(os.sched_getaffinity(0))
+    """By bisection, up to 24 for each core."""
+    carried, too_many = 0, 24 * len(os.sched_getaffinity(0))
     while too_many - carried > 1:
         run = measure(video, cameras := (carried + too_many) // 2, checkout)
         print(json.dumps({"checkout": checkout, **run}), flush=True)
