@@ -82,14 +82,15 @@ def measure(video, cameras, checkout=ROOT):
     }
 
 
-def most_cameras(video, checkout):
-    """By bisection, up to 24 for each core."""
-    carried, too_many = 0, 24 * len(os.sched_getaffinity(0))
-    while too_many - carried > 1:
-        run = measure(video, cameras := (carried + too_many) // 2, checkout)
-        print(json.dumps({"checkout": checkout, **run}), flush=True)
-        carried, too_many = (cameras, too_many) if run["dropped_percent"] < MAX_DROPPED_PERCENT else (carried, cameras)
-    return carried
+def most_cameras(video, checkouts):
+    """By bisection, up to 24 for each core. The checkouts take turns, since a shared machine's speed drifts."""
+    bounds = dict.fromkeys(checkouts, (0, 24 * len(os.sched_getaffinity(0))))
+    while unsettled := {checkout: (low, high) for checkout, (low, high) in bounds.items() if high - low > 1}:
+        for checkout, (low, high) in unsettled.items():
+            run = measure(video, cameras := (low + high) // 2, checkout)
+            print(json.dumps({"checkout": checkout, **run}), flush=True)
+            bounds[checkout] = (cameras, high) if run["dropped_percent"] < MAX_DROPPED_PERCENT else (low, cameras)
+    return {checkout: low for checkout, (low, _) in bounds.items()}
 
 
 def main():
@@ -112,8 +113,8 @@ def main():
     if "overload" in wanted:
         carried = 16 * len(os.sched_getaffinity(0)) / runs["sixteen"]["cores"]
         run("overload", small, math.ceil(2 * carried))
-    for checkout in filter(os.path.isdir, wanted):
-        print(json.dumps({"checkout": checkout, "most_cameras": most_cameras(small, checkout)}), flush=True)
+    if checkouts := list(filter(os.path.isdir, wanted)):
+        print(json.dumps({"most_cameras": most_cameras(small, checkouts)}), flush=True)
 
 
 if __name__ == "__main__":
