@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 SHARE_OF_A_CORE = 0.1
-# After each picture, while cameras wait for workers.
+# After each picture, while the cameras leave no time to spare.
 BUSY_PAUSE_SECONDS = 1.0
 # Lets cameras connect first, and spares a short run on a file the cost of the renderer.
 FIRST_PAUSE_SECONDS = 1.0

@@ -36,17 +36,18 @@ class CameraPipeline:
         self._read = read
         self._errors = errors
         self._changes = ChangeDetector() if skipping else None
-        # Deferring a frame delays it, so a live camera does that only while the workers are short of time.
-        self._can_afford_movement = pool.has_time_to_spare if live else lambda: False
+        # Deferring or batching a frame delays it, so a live camera does that only while the workers are short of time.
+        self._has_time_to_spare = pool.has_time_to_spare if live else lambda: False
         self._in_order = ReorderBuffer(self._select)
 
     def offer(self, frame: Frame) -> None:
         """Called by one thread, the camera's."""
         self.counts.captured += 1
         change = self._changes.classify(frame) if self._changes else Change.DUE
-        if change is Change.MOVEMENT and self._can_afford_movement():
+        at_once = self._has_time_to_spare()
+        if change is Change.MOVEMENT and at_once:
             change = Change.DUE
-        self.queue.put((frame, change), may_wait=not self.selector.will_need(change))
+        self.queue.put((frame, change), may_wait=not (at_once or self.selector.will_need(change)))
 
     def notice_silence(self) -> None:
         """Ends the passes of a live camera that has stopped sending."""

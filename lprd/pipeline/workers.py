@@ -12,8 +12,9 @@ from lprd.util.throttle import use_batch_scheduling
 
 # Beyond this, workers mostly wait for each other's turns at the Python between the kernels.
 MAX_DEFAULT_WORKERS = 8
-# Optional work that filled every lull would leave no room for the next burst.
-BUSY_SECONDS = 1.0
+# A share of all cores, and the time over which it is measured. Optional work that filled every lull would leave no room
+# for the next burst.
+MAX_SPARE_LOAD, LOAD_SECONDS = 0.6, 0.5
 
 
 def default_workers() -> int:
@@ -25,7 +26,7 @@ class WorkerPool:
         # Frames are the unit of parallel work: OpenCV's own threads would only compete with the workers.
         cv2.setNumThreads(1)
         self.size = 0
-        self._busy_until = 0.0
+        self._load, self._load_mark = 0.0, (time.monotonic(), time.process_time())
         self._turns: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._workers: list[_Worker] = []
         # A camera holds at most one place in the line, and goes to the back after each batch.
@@ -42,11 +43,13 @@ class WorkerPool:
         self.size = size
 
     def has_time_to_spare(self) -> bool:
-        """Whether no camera has lately been found waiting for a worker."""
-        now = time.monotonic()
-        if not self._turns.empty() and all(worker.busy_since for worker in self._workers if worker.is_alive()):
-            self._busy_until = now + BUSY_SECONDS
-        return now >= self._busy_until
+        """Whether no camera is waiting for a worker, and the process has lately left enough of its cores idle."""
+        now, (since, spent) = time.monotonic(), self._load_mark
+        if now - since >= LOAD_SECONDS:
+            self._load_mark = now, time.process_time()
+            self._load = (self._load_mark[1] - spent) / (now - since) / usable_cores()
+        all_busy = all(worker.busy_since for worker in self._workers if worker.is_alive())
+        return self._load < MAX_SPARE_LOAD and (self._turns.empty() or not all_busy)
 
     def longest_turn(self) -> float:
         """How many seconds the slowest worker has spent on its present batch."""

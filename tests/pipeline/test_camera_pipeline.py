@@ -3,6 +3,7 @@ import random
 import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from lprd.pipeline.camera_pipeline import CameraPipeline
 from lprd.pipeline.frame_queue import MAX_BATCH, MAX_UNFINISHED, MAX_WAITING, FrameQueue
 from lprd.pipeline.motion_gate import Change, ChangeDetector
 from lprd.pipeline.workers import WorkerPool
+from lprd.util.cores import usable_cores
 from lprd.util.internal_errors import InternalErrors
 from tests.pipeline.fakes import FakeRecognizer, as_frames, driving, empty, picture
 from tests.support import wait_until
@@ -274,6 +276,15 @@ def test_no_urgent_frame_is_left_waiting_when_later_ones_are_dropped():
     assert taken == list(range(MAX_WAITING))
 
 
+def test_with_time_to_spare_no_live_frame_waits_for_the_next():
+    with closing(WorkerPool(1)) as pool:
+        pool.has_time_to_spare = lambda: True
+        pipeline = CameraPipeline(pool, read, Votes(), InternalErrors(), live=True)
+        for frame in as_frames(empty(2) + driving("7ABC123", 2, step=24)):
+            pipeline.offer(frame)
+            wait_until(lambda: pipeline.counts.processed == pipeline.counts.captured)
+
+
 def test_a_camera_that_falls_silent_still_has_its_last_frames_read(monkeypatch):
     monkeypatch.setattr(Votes, "advance", lambda *_: None, raising=False)
     with closing(WorkerPool(1)) as pool:
@@ -295,6 +306,15 @@ def test_a_pool_has_no_time_to_spare_while_a_camera_waits():
         assert not pool.has_time_to_spare()
         release.set()
         wait_until(pool.has_time_to_spare)
+
+
+def test_a_pool_has_no_time_to_spare_just_after_the_cores_were_busy(monkeypatch):
+    clock = SimpleNamespace(now=0, spent=0, monotonic=lambda: clock.now, process_time=lambda: clock.spent)
+    monkeypatch.setattr("lprd.pipeline.workers.time", clock)
+    with closing(WorkerPool(1)) as pool:
+        for load, spare in ((0.3, True), (0.8, False), (0.5, True)):
+            clock.now, clock.spent = clock.now + 1, clock.spent + load * usable_cores()
+            assert pool.has_time_to_spare() is spare
 
 
 def test_closing_frees_a_files_reader_from_a_stuck_worker():
