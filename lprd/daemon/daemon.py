@@ -20,7 +20,7 @@ from lprd.hotlist.manager import HotlistManager
 from lprd.monitoring.endpoint import metrics_server
 from lprd.monitoring.health import diagnosis, health_report
 from lprd.monitoring.metrics import new_registry
-from lprd.monitoring.overload import OverloadWatch
+from lprd.monitoring.overload import OverloadDetector
 from lprd.monitoring.self_test import SelfTest
 from lprd.monitoring.status import Status
 from lprd.outputs.dispatcher import Dispatcher
@@ -59,7 +59,7 @@ class Daemon:
         self.endpoint: Listener[HttpServer] = Listener("metrics")
         self.console: Listener[Console] = Listener("console")
         self._subscribers = subscribers
-        self._overload = OverloadWatch()
+        self._overload = OverloadDetector()
         self._health_due = 0.0
 
     def __enter__(self) -> Self:

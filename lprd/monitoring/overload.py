@@ -16,7 +16,7 @@ MIN_FPS = 10.0
 MIN_LOST_SHARE = 0.25
 
 
-class OverloadWatch:
+class OverloadDetector:
     def __init__(self) -> None:
         self._log = RateLimitedLog(log, "reading every camera in time")
         self._time = -math.inf

@@ -15,7 +15,7 @@ MAX_READS = 10
 # Frames add nothing once the stack is worth this many of them. They do again if the plate comes nearer.
 FULL_DEPTH = 50
 # The share of new weight that is worth a last read.
-WORTH_A_LAST_READ = 0.1
+MIN_NEW_WEIGHT_SHARE = 0.1
 # Reads in a row that do not fit the stack, after which it begins anew: the plate has turned, or was half seen at first.
 MAX_MISFITS = 3
 # Under this plateness, a stack of this many frames is given up.
@@ -82,7 +82,7 @@ class Follower:
         if not stack or self._reads >= MAX_READS:
             return None
         if last or stack.depth >= FULL_DEPTH:
-            due = stack.frames > 1 and self._read_weight < (1 - WORTH_A_LAST_READ) * stack.weight
+            due = stack.frames > 1 and self._read_weight < (1 - MIN_NEW_WEIGHT_SHARE) * stack.weight
         else:
             due = stack.frames >= FIRST_READ and (stack.weight >= 1.9 * self._read_weight)
         if not due:

@@ -100,11 +100,11 @@ class Voter:
                 votes += self._report(track)
         while len(self._open) > MAX_OPEN:
             stalest = min(self._open, key=lambda track: (track.motion.time, track.frames))
-            # In such a crowd, comparing each single read with every other track would cost most of a frame.
             if stalest.frames == 1 and stalest.confidence < self._settings.sure_confidence:
                 # It could give no event.
                 self._open.remove(stalest)
             else:
+                # In such a crowd, comparing each single read with every other track would cost most of a frame.
                 votes += self._close(stalest, same_text_only=stalest.frames == 1)
         self._keep(frame)
         return votes

@@ -1,4 +1,4 @@
-"""Times a large hotlist through the daemon's own Watch: first load, restart, memory, matching and a refresh."""
+"""Times a large hotlist through the daemon's HotlistManager: first load, restart, memory, matching and a refresh."""
 
 import argparse
 import json

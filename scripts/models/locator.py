@@ -34,7 +34,7 @@ def train_locator(data: Path, faces: Faces, out: Path, seed: int, checkpoints: P
     task = LocatorTask(rng, *lessons, real_share=0.33)
     task.export(fit(draft, task, LOCATOR, checkpoints / "locator.pt"), out)
     task = LocatorTask(rng, *lessons, model=locator.COARSE_DETECTOR_MODEL)
-    task.export(fit(coarse_detector_network(), task, COARSE_DETECTOR, checkpoints / "glance.pt"), out)
+    task.export(fit(coarse_detector_network(), task, COARSE_DETECTOR, checkpoints / "coarse-detector.pt"), out)
 
 
 def _train_drafts(rng: np.random.Generator, data: Path, faces: Faces, out: Path, checkpoints: Path) -> Network:

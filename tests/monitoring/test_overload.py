@@ -1,7 +1,7 @@
 import pytest
 
 from lprd.monitoring.health import warnings
-from lprd.monitoring.overload import OverloadWatch
+from lprd.monitoring.overload import OverloadDetector
 from tests.statuses import camera_status, make_status
 
 
@@ -13,7 +13,7 @@ def after(watch, now, captured, dropped):
 
 
 def test_overload_is_logged_and_shown_while_it_lasts(caplog):
-    watch = OverloadWatch()
+    watch = OverloadDetector()
     assert after(watch, 0, 0, 0) == []
     cause = "overload leaves camera front at 3 of its 30 frames a second"
     assert after(watch, 5, 150, 135) == [f"Cars may be missed: {cause}"] and cause in caplog.text
@@ -22,5 +22,5 @@ def test_overload_is_logged_and_shown_while_it_lasts(caplog):
 
 @pytest.mark.parametrize(("captured", "dropped"), [(300, 200), (10, 1), (0, 0)], ids=["fast", "slow", "down"])
 def test_losses_that_leave_enough_frames_are_no_overload(captured, dropped):
-    watch = OverloadWatch()
+    watch = OverloadDetector()
     assert after(watch, 0, 0, 0) == after(watch, 5, captured, dropped) == []
