@@ -48,8 +48,10 @@ class WorkerPool:
         if now - since >= LOAD_SECONDS:
             self._load_mark = now, time.process_time()
             self._load = (self._load_mark[1] - spent) / (now - since) / usable_cores()
-        all_busy = all(worker.busy_since for worker in self._workers if worker.is_alive())
-        return self._load < MAX_SPARE_LOAD and (self._turns.empty() or not all_busy)
+        return self._load < MAX_SPARE_LOAD and (self._turns.empty() or self._has_idle_worker())
+
+    def _has_idle_worker(self) -> bool:
+        return any(not worker.busy_since and worker.is_alive() for worker in self._workers)
 
     def longest_turn(self) -> float:
         """How many seconds the slowest worker has spent on its present batch."""

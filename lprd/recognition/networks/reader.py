@@ -99,7 +99,7 @@ class RowReader:
             if not quick and (spread := self._unstack(scene, rows[0], box, read)):
                 read = spread
             elif not quick and certainty(read.slots) < _SURE:
-                read = _doubting_stacks(read)
+                read = _doubting_stacks(read.steps)
                 if (scene.cropped or score > 0) and recrops > 0 and certainty(read.slots) > _HOPELESS:
                     read, recrops = read._replace(slots=self._recrop(scene, rows, read.slots)), recrops - 1
             slots, plate_logit, stacked, steps = read
@@ -145,7 +145,7 @@ class RowReader:
         total = certainty(slots)
         for recrop in _RECROPS:
             crops = geometry.reading_crops(geometry.from_frame(rows, recrop))
-            other = _doubting_stacks(interpreted(self._network.infer(scene.luma, scene.search, crops))).slots
+            other = _doubting_stacks(self._network.infer(scene.luma, scene.search, crops)).slots
             if len(other):
                 weight = certainty(other)
                 total += weight
@@ -164,13 +164,13 @@ def interpreted(rows: Iterable[Floats]) -> Rows:
     return Rows(slots, sum(votes) / len(votes), stacked, steps)
 
 
-def _doubting_stacks(read: Rows) -> Rows:
-    """Seals and logos are taken for stacks more often than a real stack fails to come apart."""
-    if read.steps[0].shape[1] <= STACKED:
-        return read
+def _doubting_stacks(rows: Iterable[Floats]) -> Rows:
+    """As `interpreted`. Seals and logos are taken for stacks more often than a real stack fails to come apart."""
     return interpreted(
-        np.hstack([with_stack_odds(each[:, :COLUMNS], each[:, STACKED], _DOUBT), each[:, COLUMNS:]])
-        for each in read.steps
+        np.hstack([with_stack_odds(steps[:, :COLUMNS], steps[:, STACKED], _DOUBT), steps[:, COLUMNS:]])
+        if steps.shape[1] > STACKED
+        else steps
+        for steps in rows
     )
 
 
